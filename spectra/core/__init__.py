@@ -1,0 +1,1 @@
+"""Spectra, their axis, and the numerical kernels that everything else stands on."""

@@ -1,0 +1,64 @@
+"""Array helpers shared by the numerical code."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array = NDArray[Any]
+
+
+def chunks(count: int, cells_each: int, budget: int = 4_000_000) -> Iterator[slice]:
+    """Slices of `count` items, each small enough that its work arrays hold about `budget` numbers."""
+    size = max(1, budget // max(1, cells_each))
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def spread_out(count: int, most: int) -> Array:
+    """Up to `most` evenly spaced positions."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def sum_squares(values: Array, axis: int = -1) -> Array:
+    moved = np.moveaxis(values, axis, -1)
+    return np.einsum("...i,...i->...", moved, moved)
+
+
+def safe_divide(top: Any, bottom: Any) -> Array:
+    """top / bottom, and 0 where bottom is 0."""
+    shape = np.broadcast_shapes(np.shape(top), np.shape(bottom))
+    return np.divide(top, bottom, out=np.zeros(shape), where=bottom != 0)
+
+
+def centred(values: Array) -> Array:
+    """Columns less their means; a constant column becomes exactly zero."""
+    shifted = values - values[0]
+    shifted -= shifted.mean(axis=0)
+    return shifted
+
+
+def column_scales(deviations: Array) -> Array:
+    """Standard deviations of centred columns, and 1 for constant ones."""
+    scales = np.sqrt(sum_squares(deviations, 0) / max(1, len(deviations) - 1))
+    return np.where(scales > 0, scales, 1.0)
+
+
+def group_means(values: Array, codes: Array) -> Array:
+    """The mean row for each code from 0 up."""
+    counts = np.bincount(codes)
+    members = sparse.csr_array((1 / counts[codes], (codes, np.arange(len(codes)))))
+    return members @ values
+
+
+def first_of_each(codes: Array) -> Array:
+    return np.unique(codes, return_index=True)[1]
+
+
+def squared_distances(first: Array, second: Array) -> Array:
+    distances = first @ second.T
+    distances *= -2
+    distances += sum_squares(first)[:, None]
+    distances += sum_squares(second)
+    return np.maximum(distances, 0, out=distances)

@@ -1,0 +1,97 @@
+"""Accept a DataFrame with band headers wherever Spectra are taken, and hand back the same kind."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spectra.core.arrays import Array
+from spectra.core.axis import resolve_unit
+from spectra.core.headers import MANY_BANDS, BandColumns, find_bands
+from spectra.core.inference import interpret
+from spectra.core.messages import quoted
+from spectra.core.spectra import FRAME_KEY, Spectra
+
+
+def holds_spectra(X: Any) -> bool:
+    """Whether a model's input is spectra, rather than a table of other predictors."""
+    if not isinstance(X, pd.DataFrame):
+        return isinstance(X, Spectra)
+    columns = band_columns(X)
+    count = len(columns.bands) if columns else 0
+    return count >= MANY_BANDS or count == X.attrs.get(FRAME_KEY, {}).get("n_bands")
+
+
+def is_unlabelled_frame(X: Any) -> bool:
+    """Whether `X` is a frame that the user made or recalculated, and so does not say what its values are."""
+    if not isinstance(X, pd.DataFrame):
+        return False
+    columns = band_columns(X)
+    if FRAME_KEY not in X.attrs or columns is None:
+        return True
+    band, low, high = X.attrs[FRAME_KEY]["probe"]
+    probe = frame_numbers(X.iloc[:, columns.positions[columns.bands == band]])
+    return bool(((probe < low) | (probe > high)).any())
+
+
+def band_columns(frame: pd.DataFrame) -> BandColumns | None:
+    if FRAME_KEY in frame.attrs:
+        # Frames that we made have bands, and nothing else, as floating-point labels.
+        positions = np.flatnonzero([isinstance(label, float) for label in frame.columns])
+        if len(positions):
+            return BandColumns(positions, frame.columns[positions].to_numpy(float))
+    return find_bands(frame.columns)
+
+
+def as_spectra(X: Any, who: str) -> Spectra:
+    """Spectra with exactly the values of `X`."""
+    if isinstance(X, Spectra):
+        return X
+    columns = band_columns(X) if isinstance(X, pd.DataFrame) else None
+    if columns is None:
+        raise ValueError(
+            f"{who} needs to know the wavelengths, but this {type(X).__name__} has none. "
+            "Pass Spectra(values, bands), or a DataFrame whose headers are the bands."
+        )
+    stated = X.attrs.get(FRAME_KEY, {})
+    values = frame_numbers(X.iloc[:, columns.positions])
+    bands, unit = resolve_unit(columns.bands, stated.get("unit", columns.unit))
+    if is_unlabelled_frame(X):
+        quantity = interpret(values, bands, unit, columns.quantity, None).quantity
+    else:
+        quantity = stated["quantity"]
+    others = X.iloc[:, np.setdiff1d(np.arange(X.shape[1]), columns.positions)]
+    others.attrs = {}
+    spectra = Spectra(values, bands, unit=unit, quantity=quantity, samples=others)
+    spectra.breaks = tuple(stated.get("breaks", ()))
+    return spectra
+
+
+def frame_numbers(frame: pd.DataFrame) -> Array:
+    try:
+        return np.ascontiguousarray(frame.to_numpy(float, na_value=np.nan))
+    except (TypeError, ValueError):
+        wrong = (frame.apply(pd.to_numeric, errors="coerce").isna() & frame.notna()).to_numpy()
+        row, column = np.unravel_index(np.argmax(wrong), wrong.shape)
+        raise ValueError(
+            f"Column {quoted(frame.columns[column])} must hold numbers, but sample {quoted(frame.index[row])} "
+            f"has {frame.iat[row, column]!r}. Correct that cell or leave the sample out."
+        ) from None
+
+
+def like(original: Any, spectra: Spectra) -> Any:
+    """`spectra` in the kind of container that `original` is; a frame's bands keep their headers."""
+    if isinstance(original, Spectra):
+        return spectra
+    frame, columns = spectra.to_frame(), band_columns(original)
+    assert columns is not None
+    headers = dict(zip(columns.bands, original.columns[columns.positions], strict=True))
+    if len(spectra.bands) >= MANY_BANDS and all(band in headers for band in spectra.bands):
+        frame.columns = pd.Index([*spectra.samples.columns, *(headers[band] for band in spectra.bands)])
+    return frame
+
+
+def take_rows(X: Any, rows: Array) -> Any:
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X.iloc[rows]
+    return X[rows] if isinstance(X, Spectra) else np.asarray(X)[rows]

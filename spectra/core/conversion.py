@@ -1,0 +1,68 @@
+"""Convert spectra between quantities, refusing what cannot be converted."""
+
+import numpy as np
+
+from spectra.core import quantities
+from spectra.core.axis import ranges_of
+from spectra.core.messages import quoted
+from spectra.core.spectra import Spectra
+
+
+def require_fractions(spectra: Spectra, who: str) -> None:
+    levels = quantities.levels(spectra.values)
+    if (large := levels > quantities.LARGEST_FRACTION).any():
+        row = int(np.argmax(large))
+        scale = "percent" if levels[row] <= 150 else "a scale of × 10,000, or counts"
+        raise ValueError(
+            f"{who} needs {spectra.quantity} as fractions from 0 to 1, but sample "
+            f"{quoted(spectra.samples.index[row])} lies around {levels[row]:.4g}, which looks like {scale}. "
+            "Use read(..., scale='percent'), or give scale= the number that stands for 1."
+        )
+
+
+def require_positive(spectra: Spectra, who: str, *, or_zero: bool = False) -> None:
+    lowest = np.fmin.reduce(spectra.values, axis=0, initial=np.inf)
+    good = lowest >= 0 if or_zero else lowest > 0
+    if good.all():
+        return
+    clean = ranges_of(spectra.bands, good)
+    remedy = "Leave that sample out, or apply this step before any that makes values negative."
+    if good.mean() > 0.5:
+        remedy = (
+            f"Trim the noisy ends: Trim({clean[0][0]:g}, {clean[0][1]:g})."
+            if len(clean) == 1
+            else "Remove the noisy bands with Trim or DropBands."
+        )
+    bad = spectra.values < 0 if or_zero else spectra.values <= 0
+    raise ValueError(
+        f"{who} needs values {'of 0 or above' if or_zero else 'above 0'}, but {spectra.place(bad)}. {remedy}"
+    )
+
+
+def convert(spectra: Spectra, quantity: str, who: str) -> Spectra:
+    """The same spectra as reflectance, absorbance (log 1/R) or Kubelka-Munk values."""
+    source = spectra.quantity
+    if source == "unknown":
+        raise ValueError(
+            f"{who} needs to know what the values are, and the data do not say. "
+            "Use read(..., quantity='reflectance') or quantity='absorbance'."
+        )
+    if source in quantities.FRACTIONS:
+        require_fractions(spectra, who)
+    if source == quantity:
+        return spectra
+    possible = {source, quantity} <= set(quantities.CONVERTIBLE) or {source, quantity} == {
+        "transmittance",
+        "absorbance",
+    }
+    if not possible:
+        remedy = (
+            "Divide them by a white reference first."
+            if source == "counts"
+            else "Pass the spectra as measured."
+        )
+        raise ValueError(f"{who} needs {quantity}, but these values are {source}. {remedy}")
+    if source != "absorbance":
+        require_positive(spectra, f"Turning {source} into {quantity}", or_zero=source == "kubelka_munk")
+    values = quantities.from_reflectance(quantities.to_reflectance(spectra.values, source), quantity)
+    return spectra.replace(values=values, quantity=quantity)

@@ -1,0 +1,166 @@
+"""Which rows have a lab value, which are replicates, and which must stay together."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from spectra.core.alignment import align, ids_of
+from spectra.core.arrays import Array, first_of_each, group_means
+from spectra.core.containers import frame_numbers, take_rows
+from spectra.core.messages import counted, listing, quoted, unknown_column
+from spectra.core.spectra import Spectra
+
+MISSING_CODES = (-999, -9999, -99999, -999.9, -9999.9)
+
+
+@dataclass
+class Labelled:
+    """The rows of a fit. All arrays but `all_units` cover only the rows with a lab value, `kept`."""
+
+    kept: Array
+    ids: pd.Index
+    y: Array
+    names: list[Any]
+    samples: Array
+    all_units: Array
+    grouped: bool
+
+    @property
+    def name(self) -> str:
+        return str(self.names[0])
+
+    @property
+    def units(self) -> Array:
+        """A code for each set of rows that a fold must not divide."""
+        return pd.factorize(self.all_units[self.kept])[0]
+
+    @property
+    def n_samples(self) -> int:
+        return int(self.samples.max()) + 1
+
+    @property
+    def n_missing(self) -> int:
+        return len(self.all_units) - len(self.kept)
+
+    @property
+    def first_scans(self) -> Array:
+        return first_of_each(self.samples)
+
+    def rows_of(self, X: Any) -> Any:
+        return take_rows(X, self.kept) if self.n_missing else X
+
+    def average(self, values: Array) -> Array:
+        """One row for each sample, from a row for each kept scan."""
+        return values if self.n_samples == len(values) else group_means(values, self.samples)
+
+    def averaged(self) -> "Labelled":
+        """The same data with a row for each sample."""
+        first = self.first_scans
+        rows = np.arange(len(first))
+        return Labelled(
+            rows, self.ids[first], self.y[first], self.names, rows, self.units[first], self.grouped
+        )
+
+    def notes(self, *, averaged: bool = True) -> tuple[str, ...]:
+        notes = []
+        if self.n_missing:
+            notes.append(
+                f"Left out: {counted(self.n_missing, 'row')} without a value of {listing(self.names)}."
+            )
+        if averaged and self.n_samples < len(self.kept):
+            notes.append(f"Replicates were averaged: {len(self.kept):,} scans of {self.n_samples:,} samples.")
+        return tuple(notes)
+
+
+def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying: bool = True) -> Labelled:
+    """Resolve `target` and `groups`, each a column name or values, against the rows of `X`."""
+    ids = ids_of(X)
+    y, names = _target_values(X, target, ids)
+    kept = np.flatnonzero(~np.isnan(y if y.ndim == 1 else y.sum(axis=1)))
+    samples = pd.factorize(ids[kept], use_na_sentinel=False)[0]
+    count = len(np.unique(samples))
+    if count < least:
+        raise ValueError(
+            f"Too few samples: at least {least} are needed, but only {counted(count, 'sample')} "
+            f"{'has' if count == 1 else 'have'} a value of {listing(names)}."
+        )
+    y, columns = y[kept], y[kept].reshape(len(kept), -1)
+    differ = ~np.isclose(columns, columns[first_of_each(samples)][samples], rtol=1e-9, atol=0).all(axis=1)
+    if differ.any():
+        raise ValueError(
+            f"Rows with the ids {listing(ids[kept][differ].unique())} differ in {listing(names)}, so they are "
+            "no replicates of one sample. Correct the values, or give each sample its own id."
+        )
+    if varying and (constant := np.ptp(columns, axis=0) == 0).any():
+        at = int(np.argmax(constant))
+        raise ValueError(
+            f"{quoted(names[at])} is constant ({columns[0, at]:g} in every sample), so there is nothing to "
+            "predict. Choose a target that varies."
+        )
+    return Labelled(kept, ids[kept], y, names, samples, unit_codes(X, groups, kept), groups is not None)
+
+
+def _column(X: Any, name: str) -> pd.Series:
+    table = X.samples if isinstance(X, Spectra) else X
+    if not isinstance(table, pd.DataFrame):
+        raise ValueError(f"An array has no column {name!r}. Pass the values themselves.")
+    if name not in table and name == table.index.name:
+        return table.index.to_series()
+    if name not in table:
+        raise unknown_column(
+            name, [label for label in table.columns if isinstance(label, str) and not label[:1].isdigit()]
+        )
+    return table[name]
+
+
+def _target_values(X: Any, target: Any, ids: pd.Index) -> tuple[Array, list[Any]]:
+    if target is None:
+        raise ValueError(
+            "This requires y to be passed, but the target y is None. Give a column name or values."
+        )
+    if isinstance(target, str):
+        target = _column(X, target)
+    elif isinstance(target, list | tuple) and target and isinstance(X, Spectra | pd.DataFrame):
+        named = all(isinstance(name, str) for name in target) and len(target) != len(ids)
+        target = pd.concat([_column(X, name) for name in target], axis=1) if named else target
+    target = align(target, ids, "the target")
+    if isinstance(target, Spectra):
+        target = target.to_frame(samples=False)
+    if not isinstance(target, pd.Series | pd.DataFrame):
+        target = np.asarray(target)
+        if np.iscomplexobj(target):
+            raise ValueError("Complex data not supported: the target must hold real numbers.")
+        names = ["y"] if target.ndim == 1 else [f"y{column + 1}" for column in range(target.shape[1])]
+        target = pd.Series(target) if target.ndim == 1 else pd.DataFrame(target, columns=names)
+    flat = isinstance(target, pd.Series)
+    frame = (target.to_frame("y" if target.name is None else target.name) if flat else target).set_axis(ids)
+    values = frame_numbers(frame)
+    if (wrong := np.isinf(values) | np.isin(values, MISSING_CODES)).any():
+        row, column = np.argwhere(wrong)[0]
+        raise ValueError(
+            f"Sample {quoted(ids[row])} has {values[row, column]:g} for {quoted(frame.columns[column])}, "
+            "which is no measurement. Replace it with NaN to leave the sample out."
+        )
+    return values[:, 0] if flat else values, list(frame.columns)
+
+
+def unit_codes(X: Any, groups: Any, needed: Array | None = None) -> Array:
+    """A code for each row, shared by rows that have the same sample id or the same group."""
+    ids = ids_of(X)
+    samples = pd.factorize(ids, use_na_sentinel=False)[0]
+    if groups is None:
+        return samples
+    groups = _column(X, groups) if isinstance(groups, str) else align(groups, ids, "groups")
+    codes = pd.factorize(np.asarray(groups).ravel())[0]
+    rows = np.arange(len(ids)) if needed is None else needed
+    if len(lacking := rows[codes[rows] < 0]):
+        raise ValueError(f"The samples {listing(ids[lacking].unique())} have no group. Give each sample one.")
+    known, size = codes >= 0, samples.max() + codes.max() + 2
+    links = sparse.coo_array(
+        (np.ones(known.sum()), (samples[known], samples.max() + 1 + codes[known])), (size, size)
+    )
+    return pd.factorize(connected_components(links, directed=False)[1][samples])[0]

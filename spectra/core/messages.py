@@ -1,0 +1,75 @@
+"""How the package speaks: warnings, lists in messages and progress bars."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+class SpectraWarning(UserWarning):
+    """Something was left out or is in doubt, but the work could go on."""
+
+
+def warn(message: str) -> str:
+    """Warn at the user's own line, and hand the message back for a result's notes."""
+    frame: Any = sys._getframe()
+    level = 1
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, SpectraWarning, stacklevel=level)
+    return message
+
+
+def quoted(item: Any) -> str:
+    return repr(str(item)) if isinstance(item, str) else str(item)
+
+
+def listing(items: Iterable[Any], most: int = 6, *, quote: bool = True) -> str:
+    """The first few items and a count of the rest."""
+    items = list(items)
+    shown = ", ".join(quoted(item) if quote else str(item) for item in items[:most])
+    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def check_choice(name: str, value: Any, choices: Iterable[Any]) -> None:
+    choices = list(choices)
+    if value not in choices:
+        raise ValueError(f"{name}={value!r} is not known. Choose from {listing(choices, 20)}.")
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise ValueError(f"{name} must be a whole number of {least} or more, but is {value!r}.")
+
+
+def check_share(name: str, value: float) -> None:
+    if not 0 < value < 1:
+        raise ValueError(f"{name} must lie between 0 and 1, but is {value!r}.")
+
+
+def unknown_column(name: Any, columns: Iterable[Any]) -> ValueError:
+    known = {str(column).casefold(): column for column in columns}
+    if not known:
+        return ValueError(
+            f"There is no column {name!r}: these spectra have no lab values. "
+            "Join them with read(..., lab='lab.xlsx'), or pass the values as an array."
+        )
+    close = difflib.get_close_matches(str(name).casefold(), known, 1)
+    hint = f" Did you mean {known[close[0]]!r}?" if close else ""
+    return ValueError(f"There is no column {name!r}. The columns are {listing(known.values(), 20)}.{hint}")
+
+
+def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterable[T]:
+    """Show a bar once the work has taken two seconds."""
+    return tqdm(items, desc=what, total=total, delay=2, leave=False)

@@ -1,0 +1,55 @@
+"""What spectra measure, and exact conversions between those quantities."""
+
+import difflib
+
+import numpy as np
+
+from spectra.core.arrays import Array, spread_out
+
+MEASURED = ("reflectance", "absorbance", "transmittance", "kubelka_munk", "counts", "unknown")
+FRACTIONS = ("reflectance", "transmittance")
+CONVERTIBLE = ("reflectance", "absorbance", "kubelka_munk")
+# No surface reflects this much over most of its spectrum, and no soil as little as this in percent.
+LARGEST_FRACTION = 1.5
+
+
+def quantity_named(name: str) -> str:
+    """A measured quantity in its usual spelling, or the description of a transformed one."""
+    plain = str(name).strip().lower().replace("-", "_").replace(" ", "_")
+    if plain in MEASURED:
+        return plain
+    if any(quantity in name for quantity in MEASURED):
+        return name
+    close = difflib.get_close_matches(plain, MEASURED, 1, 0.4)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise ValueError(f"quantity={name!r} is not known. Choose from {', '.join(MEASURED)}.{hint}")
+
+
+def levels(values: Array) -> Array:
+    """Each spectrum's typical value: a median over bands across the range, blind to spikes and NaN."""
+    probes = np.sort(values[:, spread_out(values.shape[1], 15)], axis=1)
+    middle = np.maximum(np.count_nonzero(~np.isnan(probes), axis=1) - 1, 0) // 2
+    return probes[np.arange(len(probes)), middle]
+
+
+def set_level(values: Array) -> float:
+    """The median of the spectra's typical values."""
+    found = levels(values[spread_out(len(values), 500)])
+    found = found[np.isfinite(found)]
+    return float(np.median(found)) if len(found) else 0.0
+
+
+def to_reflectance(values: Array, quantity: str) -> Array:
+    if quantity == "absorbance":
+        return np.exp(values * -np.log(10))
+    if quantity == "kubelka_munk":
+        return 1 / (1 + values + np.sqrt(values * (values + 2)))
+    return values
+
+
+def from_reflectance(values: Array, quantity: str) -> Array:
+    if quantity == "absorbance":
+        return -np.log10(values)
+    if quantity == "kubelka_munk":
+        return (1 - values) ** 2 / (2 * values)
+    return values

@@ -1,0 +1,1 @@
+"""Redundancy analysis and variance partitioning."""

@@ -1,0 +1,1 @@
+"""Figures drawn from arrays and frames. matplotlib is imported on first use."""

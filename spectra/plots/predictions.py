@@ -1,0 +1,27 @@
+"""Predicted against measured values."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from spectra.plots import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def plot_predictions(
+    measured: Any, predicted: Any, name: str, metrics: Any, kind: str, ax: "Axes | None", span: Any = None
+) -> "Axes":
+    """`kind` says how the predictions were made. `span` holds values that the axes must cover."""
+    ax = style.axes(ax, (4.0, 4.0))
+    span = np.concatenate([measured, predicted]) if span is None else span
+    margin = 0.05 * np.ptp(span)
+    limits = (np.min(span) - margin, np.max(span) + margin)
+    ax.plot(limits, limits, color=style.GREY, linewidth=0.8, label="1:1")
+    style.dots(ax, measured, predicted)
+    ax.set(xlim=limits, ylim=limits, aspect="equal")
+    ax.set(xlabel=f"Measured {style.plain(name)}", ylabel=f"Predicted {style.plain(name)}")
+    text = f"{kind}\n$R^2$ = {metrics['r2']:.2f}\nRMSE = {metrics['rmse']:.3g}"
+    ax.text(0.04, 0.97, text, transform=ax.transAxes, va="top", fontsize="small")
+    return ax

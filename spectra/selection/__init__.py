@@ -1,0 +1,1 @@
+"""Choosing bands and predictors."""

@@ -1,0 +1,1 @@
+"""Held-out errors, intervals, checks and sampling."""
