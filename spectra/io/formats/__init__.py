@@ -1,0 +1,1 @@
+"""A reader for each instrument format: `read(path, options)` returns `Scans`."""

@@ -1,0 +1,202 @@
+"""Delimited text and spreadsheet sheets as one kind of grid of cells."""
+
+import csv
+import gzip
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spectra.core.arrays import Array, spread_out
+from spectra.io.cells import MISSING, decimal_mark, is_number, to_number, unescaped
+from spectra.io.scans import LARGEST_FILE, NotSpectra, check_size
+
+# Stands in for a delimiter inside a cell, so that every line can be cut with str.split.
+_INNER = "\x1f"
+_DELIMITERS = ("\t", ";", ",", "|")
+_SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
+
+
+def text_of(path: Path, encoding: str | None) -> tuple[str, tuple[str, ...]]:
+    """A file's text, and a note if its encoding had to be guessed."""
+    from charset_normalizer import from_bytes
+
+    if path.suffix.lower() == ".gz":
+        with gzip.open(path) as stream:
+            data = bytearray()
+            while part := stream.read(2**24):
+                data += part
+                if len(data) > LARGEST_FILE:
+                    raise ValueError(f"it unpacks to over {LARGEST_FILE // 2**30} GB. Read it in parts.")
+    else:
+        data = path.read_bytes()  # type: ignore[assignment]
+    if encoding:
+        return data.decode(encoding).removeprefix("\ufeff"), ()
+    if (match := from_bytes(data).best()) is None:
+        raise NotSpectra("it is neither text nor an instrument format that is known here.")
+    note = (
+        f"The text was read as {match.encoding}. If letters look wrong, say so with read(..., encoding=...)."
+    )
+    return str(match), () if match.encoding.startswith(("ascii", "utf")) else (note,)
+
+
+@dataclass
+class Grid:
+    """Lines that are not empty, with their `places` in the file, counted from 1."""
+
+    lines: list[str]
+    places: Array
+    delimiter: str
+    name: str = ""
+    notes: tuple[str, ...] = ()
+    decimal: str | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        blank = f" \t\0\xa0{self.delimiter}"
+        filled = [number for number, line in enumerate(self.lines) if line.lstrip(blank)]
+        self.lines, self.places = [self.lines[number] for number in filled], self.places[filled]
+        cells = [cell for row in spread_out(len(self.lines), 40) for cell in self.row(row)[-60:]]
+        self.decimal = decimal_mark(cells) or (
+            "," if self.delimiter == ";" and any("," in c for c in cells) else None
+        )
+
+    @classmethod
+    def of_file(cls, path: Path, encoding: str | None) -> "Grid":
+        text, notes = text_of(path, encoding)
+        lines = text.splitlines()
+        del text
+        grid = cls.of_lines(lines)
+        grid.notes = notes
+        return grid
+
+    @classmethod
+    def of_lines(cls, lines: list[str]) -> "Grid":
+        places, delimiter = np.arange(1, len(lines) + 1), _delimiter(lines)
+        if delimiter is None:
+            return cls([_joined(_spaced(line), "\t") for line in lines], places, "\t")
+        number = 0
+        while number < len(lines):
+            first = number
+            if '"' in lines[first]:
+                # The reader takes further lines only while a quoted cell is open.
+                reader = csv.reader(
+                    map("{} ".format, map(lines.__getitem__, range(first, len(lines)))),
+                    delimiter=delimiter,
+                    skipinitialspace=True,
+                )
+                cells = next(reader)
+                number += reader.line_num - 1
+                if reader.line_num > 1 and number == len(lines) - 1 and '"' not in lines[-1]:
+                    raise ValueError(f"line {first + 1} opens a quotation mark that never closes.")
+                lines[first : number + 1] = [_joined(cells, delimiter)] + [""] * (number - first)
+            number += 1
+        return cls(lines, places, delimiter)
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[Sequence[Any]], name: str = "") -> "Grid":
+        lines = [_joined([_cell_text(cell) for cell in row], "\t") for row in rows]
+        return cls(lines, np.arange(1, len(lines) + 1), "\t", name)
+
+    def row(self, number: int) -> list[str]:
+        return list(map(self._clean, self.lines[number].split(self.delimiter)))
+
+    def _clean(self, cell: str) -> str:
+        return unescaped(cell.replace(_INNER, self.delimiter).strip(" \t\0\xa0\ufeff"))
+
+    def column(self, rows: Iterable[int], position: int, width: int | None = None) -> list[str]:
+        """The cells at one position. With the lines' `width`, a late one is found from the right."""
+        lines, mark = (self.lines[row] for row in rows), self.delimiter
+        if width and position > width / 2:
+            return [self._clean(line.rsplit(mark, width - position)[1]) for line in lines]
+        cut = (line.split(mark, position + 1) for line in lines)
+        return [self._clean(cells[position]) if len(cells) > position else "" for cells in cut]
+
+    def require_width(self, rows: Iterable[int], width: int, least: int | None = None) -> None:
+        """Bring lines to `width` cells, refusing those whose cells could have slipped to another column."""
+        for row in rows:
+            if (found := self.lines[row].count(self.delimiter) + 1) == width:
+                continue
+            cells = self.lines[row].split(self.delimiter)
+            if found < (width if least is None else least) or any(map(str.strip, cells[width:])):
+                cause = "It is cut short" if found < width else f"A cell may hold a stray {self.delimiter!r}"
+                raise ValueError(
+                    f"line {self.places[row]} has {found} cells, where {width} are expected. {cause}."
+                )
+            self.lines[row] = self.delimiter.join((cells + [""] * width)[:width])
+
+    def numbers(self, rows: Array, positions: Array, headers: Sequence[str] = ()) -> Array:
+        """A block of numbers, with NaN for empty cells."""
+        check_size(len(rows), len(positions))
+        values, columns = np.empty((len(rows), len(positions))), positions.tolist()
+        step = max(1, 200_000 // len(columns))
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            lines = [self.lines[row] for row in some]
+            if self.decimal == ",":
+                lines = [line.replace(_INNER if self.delimiter == "," else ",", ".") for line in lines]
+            try:
+                block = np.loadtxt(lines, delimiter=self.delimiter, usecols=columns, comments=None, ndmin=2)
+            except ValueError:
+                block = np.array([self._cell_by_cell(row, columns, headers) for row in some])
+            values[start : start + step] = block
+        return values
+
+    def _cell_by_cell(self, row: int, columns: list[int], headers: Sequence[str]) -> list[float]:
+        cells, values = self.lines[row].split(self.delimiter), []
+        for column in columns:
+            try:
+                values.append(float(cells[column]))
+            except ValueError:
+                cell = self._clean(cells[column])
+                value = np.nan if cell.lower() in MISSING else to_number(cell, self.decimal)
+                if value is None:
+                    under = f"under {headers[column]!r}" if headers else f"in column {column + 1}"
+                    raise ValueError(
+                        f"line {self.places[row]} ({self._clean(cells[0])[:30]!r}) has {cell[:30]!r} {under}, "
+                        "where a number belongs. Correct that cell or empty it."
+                    ) from None
+                values.append(value)
+        return values
+
+
+def sheets_of(path: Path) -> list[Grid]:
+    from python_calamine import CalamineWorkbook
+
+    with path.open("rb") as stream:
+        book = CalamineWorkbook.from_filelike(stream)
+    sheets = ((name, book.get_sheet_by_name(name)) for name in book.sheet_names)
+    return [Grid.of_rows(sheet.to_python(skip_empty_area=False), name) for name, sheet in sheets]
+
+
+def _cell_text(cell: Any) -> str:
+    # A spreadsheet holds the id 7 as 7.0.
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else "" if cell is None else str(cell)
+
+
+def _joined(cells: list[str], delimiter: str) -> str:
+    line = delimiter.join(cells)
+    if line.count(delimiter) >= len(cells):
+        line = delimiter.join(cell.replace(delimiter, _INNER) for cell in cells)
+    return line.replace("\n", " ").replace("\r", " ")
+
+
+def _spaced(line: str) -> list[str]:
+    return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line)] if '"' in line else line.split()
+
+
+def _delimiter(lines: list[str]) -> str | None:
+    """The mark that cuts the lines into the most numbers; None for runs of spaces."""
+    filled = [line[:2000] for line in lines[:200] + lines[200:][-200:] if line.strip()]
+    sample = [re.sub(r'"[^"]*"', "0", filled[number]) for number in spread_out(len(filled), 25)]
+    scores: dict[str | None, int] = {}
+    for mark in _DELIMITERS:
+        if 2 * sum(mark in line for line in sample) >= max(1, len(sample)):
+            scores[mark] = sum(is_number(cell) for line in sample for cell in line.split(mark))
+    words = [word for line in sample for word in line.split()]
+    numbers = sum(map(is_number, words))
+    if not scores or ("\t" not in scores and 2 * numbers > len(words) > len(sample)):
+        scores[None] = numbers
+    return max(scores, key=scores.__getitem__)

@@ -1,0 +1,105 @@
+"""Find the sample ids among a table's columns, and turn the others into lab values."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spectra.core.messages import listing, unknown_column, warn
+from spectra.io.cells import is_number, lab_values, without_codes
+from spectra.io.scans import Options
+
+# From the surest name to the least sure.
+_ID_NAMES = (
+    r"(sample|soil|lab)?[\W_]*id",
+    r"(sample|soil|probe|muestra|amostra|échantillon)[\W_]*(name|code|no|nr|num|number|label)?\W*",
+    r"id[\W_].*|(file|spectrum|scan)?[\W_]*name|file|code|label",
+)
+_UNNAMED = re.compile(r"(Unnamed: \d+)?")
+
+
+def id_column_among(names: Sequence[Any]) -> Any:
+    matches = (name for form in _ID_NAMES for name in names if re.fullmatch(form, str(name).strip(), re.I))
+    return next(matches, None)
+
+
+def as_text(column: Any) -> list[str]:
+    """Cells as text: 7.0 from a column of whole numbers is 7."""
+    return [
+        ""
+        if pd.isna(cell)
+        else str(cell).removesuffix(".0")
+        if isinstance(cell, float)
+        else str(cell).strip()
+        for cell in column
+    ]
+
+
+def named_columns(headers: Sequence[str], cells: Sequence[list[str]]) -> dict[str, Any]:
+    """Columns by name, without those that are empty and unnamed. No column hides another."""
+    columns: dict[str, Any] = {}
+    for position, (name, column) in enumerate(zip(headers, cells, strict=True)):
+        if not name and not any(column):
+            continue
+        name = name or f"Unnamed: {position}"
+        if columns.setdefault(name, column) != column:
+            raise ValueError(f"two different columns are named {name!r}. Rename one.")
+    return columns
+
+
+def take_ids(columns: dict[Any, Any], count: int, options: Options) -> tuple[str, Any]:
+    """Remove the id column from `columns`, and return its name and cells, or else row numbers."""
+    if options.id_column not in (None, *columns) and not options.id_column_in_lab:
+        raise unknown_column(options.id_column, columns)
+    name = options.id_column if options.id_column in columns else id_column_among(list(columns))
+    first = next(iter(columns), None)
+    if first is not None and _UNNAMED.fullmatch(str(first)) and len(columns) > 1:
+        counter = as_text(columns[first]) in ([str(n + start) for n in range(count)] for start in (0, 1))
+        if counter and (name is not None or _could_be_ids(list(columns)[1], columns)):
+            del columns[first]
+    if name is None:
+        name = next((name for name in list(columns)[:1] if _could_be_ids(name, columns)), None)
+    if name is None:
+        return "id", None
+    ids = as_text(columns.pop(name))
+    if lacking := [row + 1 for row, cell in enumerate(ids) if not cell]:
+        warn(f"Spectra {listing(lacking)} have no id in {name!r}, so each is named by its row.")
+    return "id" if _UNNAMED.fullmatch(str(name)) else str(name), [
+        cell or f"row {row + 1}" for row, cell in enumerate(ids)
+    ]
+
+
+def _could_be_ids(name: Any, columns: dict[Any, Any]) -> bool:
+    """Words that are all different, or that repeat only where the other columns do."""
+    cells = as_text(columns[name])
+    if all(is_number(cell) for cell in cells if cell):
+        return bool(_UNNAMED.fullmatch(str(name)) or re.fullmatch(r"(?i)n[or]\W?|#|.*[\W_]id", str(name)))
+    if len(set(cells)) == len(cells):
+        return True
+    others = [as_text(column) for column in columns.values()]
+    return len(columns) > 1 and len(set(zip(*others, strict=True))) == len(set(cells)) > len(cells) / 12
+
+
+def typed_columns(
+    columns: dict[Any, Any], ids: Any, decimal: str | None
+) -> tuple[dict[Any, Any], tuple[str, ...]]:
+    """Lab values from columns of text, or from a DataFrame's own columns."""
+    typed, notes = {}, tuple[str, ...]()
+    for name, column in columns.items():
+        names = range(len(column)) if ids is None else ids
+        if isinstance(column, list) or pd.api.types.infer_dtype(column) in (
+            "string",
+            "mixed",
+            "mixed-integer",
+        ):
+            typed[name], said = lab_values(
+                name, column if isinstance(column, list) else as_text(column), names, decimal
+            )
+        elif column.dtype.kind in "if" and isinstance(column.dtype, np.dtype):
+            typed[name], said = without_codes(name, column.to_numpy(), names, column.tolist())
+        else:
+            typed[name], said = column.array, ()
+        notes += said
+    return typed, notes
