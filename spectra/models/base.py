@@ -1,0 +1,53 @@
+"""What all regressors share: their inputs, and being saved."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from spectra.core.arrays import Array
+from spectra.core.design import Design, plain_array
+from spectra.core.labelled import Labelled, labelled
+from spectra.core.spectra import Spectra
+
+
+def single_target(data: Labelled, who: str) -> Labelled:
+    if data.y.ndim == 2 and data.y.shape[1] > 1:
+        raise ValueError(f"{who} takes one target, but y has {data.y.shape[1]} columns. Fit each on its own.")
+    data.y = data.y.ravel()
+    return data
+
+
+class Regressor(RegressorMixin, BaseEstimator):
+    """Takes Spectra, arrays and DataFrames with factors, and leaves out rows without a lab value."""
+
+    def _prepare(self, X: Any, y: Any, groups: Any = None, *, least: int = 3) -> tuple[Array, Labelled]:
+        many = self.__sklearn_tags__().target_tags.multi_output
+        if not many and isinstance(y, np.ndarray) and y.ndim == 2 and y.shape[1] == 1:
+            y = column_or_1d(y, warn=True)
+        if not isinstance(X, Spectra | pd.DataFrame | pd.Series):
+            X = plain_array(X, self._name)
+        data = labelled(X, y, groups, least=least)
+        self.design_, matrix = Design.learn(data.rows_of(X), self._name)
+        self.n_features_in_ = len(self.design_.labels)
+        if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in self.design_.labels):
+            self.feature_names_in_ = np.array(self.design_.labels, object)
+        self.n_samples_, self.n_missing_, self.target_ = data.n_samples, data.n_missing, data.name
+        return matrix, data if many else single_target(data, self._name)
+
+    def _matrix(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.design_.encode(X, self._name)
+
+    @property
+    def _name(self) -> str:
+        return type(self).__name__
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted model to a file that `spectra.load` opens."""
+        from spectra.workflows.model_file import save
+
+        save(self, path)

@@ -1,0 +1,132 @@
+"""Held-out errors for any estimator."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from spectra.core.arrays import Array
+from spectra.core.containers import band_columns, holds_spectra, take_rows
+from spectra.core.folds import Folds, folds_for
+from spectra.core.labelled import Labelled, labelled
+from spectra.core.messages import progress
+from spectra.core.metrics import prediction_metrics
+from spectra.core.results import Result, with_unit
+from spectra.models.base import single_target
+from spectra.plots.predictions import plot_predictions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Validation(Result):
+    """Predictions for samples that the model had not seen.
+
+    Attributes
+    ----------
+    predictions : Series, by sample id, in the order of the rows that have a lab value.
+    table : DataFrame with `measured`, `predicted`, `residual` and, after cross-validation, `fold`.
+    metrics : Series with `r2`, `rmse`, `mae`, `bias`, `rpd`, `rpiq`, `ccc`, `n` (samples) and `n_missing`.
+    """
+
+    def __init__(self, data: Labelled, predicted: Array, folds: Folds | None, unit: str | None) -> None:
+        rows = np.arange(len(data.y)) if folds is None else folds.rows
+        order = np.argsort(rows, kind="stable")
+        measured, predicted = data.y[rows[order]], predicted[order]
+        columns = {"measured": measured, "predicted": predicted, "residual": measured - predicted}
+        self.table = pd.DataFrame(columns, data.ids[rows[order]])
+        if folds is not None:
+            self.table["fold"] = folds.numbers[order] + 1
+        counts = pd.Series({"n": len(np.unique(data.samples[rows])), "n_missing": data.n_missing})
+        self.metrics = pd.concat([prediction_metrics(measured, predicted), counts])
+        self.target = with_unit(data.name, unit)
+        self.method = "Independent set" if folds is None else f"Held out, {len(folds)} folds"
+        self.notes = data.notes(averaged=False)
+        if data.n_samples < len(data.y):
+            self.notes += ("Errors are those of single scans; a sample's scans were held out together.",)
+
+    @property
+    def predictions(self) -> pd.Series:
+        return self.table["predicted"]
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Predicted against measured values, with the 1:1 line."""
+        return plot_predictions(
+            self.table["measured"], self.predictions, self.target, self.metrics, self.method, ax
+        )
+
+    def _title(self) -> str:
+        return f"Validation of {self.target}"
+
+    def _tables(self) -> dict[str, Any]:
+        return {self.method: self.metrics}
+
+
+def cross_validate(
+    model: Any,
+    spectra: Any,
+    target: Any,
+    *,
+    groups: Any = None,
+    cv: Any = 10,
+    target_unit: str | None = None,
+    n_jobs: int | None = None,
+) -> Validation:
+    """Refit a copy of `model` without each fold, and predict that fold.
+
+    Replicates and `groups` stay in one fold, here and in the model's own inner folds. `cv` is a count, "loo"
+    or a scikit-learn splitter. `n_jobs` spreads the folds through joblib.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from spectra import OLS, ExtremumSelector, example
+    >>> result = cross_validate(make_pipeline(ExtremumSelector(), OLS()), example(), "som")
+    >>> len(result.predictions)
+    125
+    """
+    data = single_target(labelled(spectra, target, groups, least=3), "cross_validate")
+    X, folds, units = data.rows_of(_predictors(spectra, target, groups)), folds_for(data, cv), data.units
+    y = pd.Series(data.y, data.ids, name=data.name)
+    tasks = (delayed(_fit_and_predict)(model, X, y, units, train, test) for train, test in folds)
+    parts = progress(Parallel(n_jobs, return_as="generator")(tasks), "Folds", len(folds))
+    return Validation(data, np.concatenate(list(parts)), folds, target_unit)
+
+
+def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None = None) -> Validation:
+    """The errors of a fitted model on an independent set: samples that played no part in its fit."""
+    data = single_target(labelled(spectra, target, varying=False), "validate")
+    predicted = model.predict(data.rows_of(_predictors(spectra, target, None)))
+    return Validation(data, np.ravel(predicted), None, target_unit or getattr(model, "target_unit", None))
+
+
+def _predictors(X: Any, *names: Any) -> Any:
+    """A frame without the columns that must not predict: the target and the groups, or all but its bands."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    if holds_spectra(X) and (columns := band_columns(X)):
+        return X.iloc[:, columns.positions]
+    return X.drop(columns=[name for name in names if isinstance(name, str)], errors="ignore")
+
+
+def _fit_and_predict(model: Any, X: Any, y: pd.Series, units: Array, train: Array, test: Array) -> Array:
+    fitted = clone(model).fit(
+        take_rows(X, train), y.iloc[train], **dict.fromkeys(_group_arguments(model), units[train])
+    )
+    return np.ravel(fitted.predict(take_rows(X, test)))
+
+
+def _group_arguments(model: Any) -> list[str]:
+    if isinstance(model, Pipeline):
+        return [
+            f"{name}__{inner}"
+            for name, step in model.steps
+            if hasattr(step, "fit")
+            for inner in _group_arguments(step)
+        ]
+    searches_by_group = "Group" in type(getattr(model, "cv", None)).__name__
+    return ["groups"] if has_fit_parameter(model, "groups") or searches_by_group else []
