@@ -95,3 +95,17 @@ def take_rows(X: Any, rows: Array) -> Any:
     if isinstance(X, pd.DataFrame | pd.Series):
         return X.iloc[rows]
     return X[rows] if isinstance(X, Spectra) else np.asarray(X)[rows]
+
+
+def predictors(X: Any, *names: Any) -> Any:
+    """A frame without the columns that must not predict: the target and the groups, or all but its bands."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    if holds_spectra(X) and (columns := band_columns(X)):
+        return X.iloc[:, columns.positions]
+    listed = [
+        name
+        for one in names
+        for name in (one if isinstance(one, list | tuple) and len(one) != len(X) else [one])
+    ]
+    return X.drop(columns=[name for name in listed if isinstance(name, str)], errors="ignore")

@@ -24,6 +24,11 @@ class Folds:
     tested: list[Array]
     withheld: list[Array]
 
+    @classmethod
+    def none(cls, n_rows: int) -> "Folds":
+        """One fit that trains on every row."""
+        return cls(n_rows, [np.empty(0, int)], [np.empty(0, int)])
+
     def __len__(self) -> int:
         return len(self.tested)
 
@@ -51,7 +56,9 @@ class Folds:
         )
 
     def training_masks(self) -> Array:
-        return 1 - self.withheld_matrix().toarray()
+        masks = np.ones((len(self), self.n_rows))
+        masks[_numbered(self.withheld), np.concatenate(self.withheld)] = 0
+        return masks
 
     def smallest_training_set(self) -> int:
         return self.n_rows - max(map(len, self.withheld))

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from spectra.core.arrays import Array
+from spectra.core.containers import holds_spectra, predictors
 from spectra.core.design import Design, plain_array
 from spectra.core.labelled import Labelled, labelled
 from spectra.core.spectra import Spectra
@@ -31,6 +32,8 @@ class Regressor(RegressorMixin, BaseEstimator):
         if not isinstance(X, Spectra | pd.DataFrame | pd.Series):
             X = plain_array(X, self._name)
         data = labelled(X, y, groups, least=least)
+        if isinstance(X, pd.DataFrame) and not holds_spectra(X):
+            X = predictors(X, y, groups)
         self.design_, matrix = Design.learn(data.rows_of(X), self._name)
         self.n_features_in_ = len(self.design_.labels)
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in self.design_.labels):

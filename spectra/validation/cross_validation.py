@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from spectra.core.arrays import Array
-from spectra.core.containers import band_columns, holds_spectra, take_rows
+from spectra.core.containers import predictors, take_rows
 from spectra.core.folds import Folds, folds_for
 from spectra.core.labelled import Labelled, labelled
 from spectra.core.messages import progress
@@ -90,7 +90,7 @@ def cross_validate(
     125
     """
     data = single_target(labelled(spectra, target, groups, least=3), "cross_validate")
-    X, folds, units = data.rows_of(_predictors(spectra, target, groups)), folds_for(data, cv), data.units
+    X, folds, units = data.rows_of(predictors(spectra, target, groups)), folds_for(data, cv), data.units
     y = pd.Series(data.y, data.ids, name=data.name)
     tasks = (delayed(_fit_and_predict)(model, X, y, units, train, test) for train, test in folds)
     parts = progress(Parallel(n_jobs, return_as="generator")(tasks), "Folds", len(folds))
@@ -100,17 +100,8 @@ def cross_validate(
 def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None = None) -> Validation:
     """The errors of a fitted model on an independent set: samples that played no part in its fit."""
     data = single_target(labelled(spectra, target, varying=False), "validate")
-    predicted = model.predict(data.rows_of(_predictors(spectra, target, None)))
+    predicted = model.predict(data.rows_of(predictors(spectra, target, None)))
     return Validation(data, np.ravel(predicted), None, target_unit or getattr(model, "target_unit", None))
-
-
-def _predictors(X: Any, *names: Any) -> Any:
-    """A frame without the columns that must not predict: the target and the groups, or all but its bands."""
-    if not isinstance(X, pd.DataFrame):
-        return X
-    if holds_spectra(X) and (columns := band_columns(X)):
-        return X.iloc[:, columns.positions]
-    return X.drop(columns=[name for name in names if isinstance(name, str)], errors="ignore")
 
 
 def _fit_and_predict(model: Any, X: Any, y: pd.Series, units: Array, train: Array, test: Array) -> Array:
