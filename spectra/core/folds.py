@@ -110,11 +110,15 @@ def folds_for(data: Labelled, cv: Any) -> Folds:
     return result
 
 
+def require_two_units(units: Array) -> None:
+    if not units.any():
+        raise ValueError("Cross-validation needs at least two groups or samples, but all rows belong to one.")
+
+
 def deal(units: Array, cv: Any, samples: Array | None = None) -> Folds:
     """Deal whole units into folds, largest first and each to the fold with the fewest samples."""
     sizes = np.bincount(units if samples is None else units[first_of_each(samples)])
-    if len(sizes) < 2:
-        raise ValueError("Cross-validation needs at least two groups or samples, but all rows belong to one.")
+    require_two_units(units)
     if isinstance(cv, str):
         if cv.lower() != "loo":
             raise ValueError(

@@ -3,7 +3,8 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +26,14 @@ def warn(message: str) -> str:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, SpectraWarning, stacklevel=level)
     return message
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hold back our warnings, where they would repeat what the user has been told."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", SpectraWarning)
+        yield
 
 
 def quoted(item: Any) -> str:
@@ -72,4 +81,6 @@ def unknown_column(name: Any, columns: Iterable[Any]) -> ValueError:
 
 def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterable[T]:
     """Show a bar once the work has taken two seconds."""
+    if isinstance(items, list) and len(items) < 2:
+        return items
     return tqdm(items, desc=what, total=total, delay=2, leave=False)

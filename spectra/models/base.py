@@ -8,7 +8,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from spectra.core.alignment import ids_of
 from spectra.core.arrays import Array
+from spectra.core.assessment import Assessment
 from spectra.core.containers import holds_spectra, predictors
 from spectra.core.design import Design, plain_array
 from spectra.core.labelled import Labelled, labelled
@@ -39,11 +41,23 @@ class Regressor(RegressorMixin, BaseEstimator):
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in self.design_.labels):
             self.feature_names_in_ = np.array(self.design_.labels, object)
         self.n_samples_, self.n_missing_, self.target_ = data.n_samples, data.n_missing, data.name
+        self.target_range_ = float(data.y.min()), float(data.y.max())
         return matrix, data if many else single_target(data, self._name)
 
     def _matrix(self, X: Any) -> Array:
         check_is_fitted(self)
         return self.design_.encode(X, self._name)
+
+    def assess(self, X: Any, coverage: float = 0.9) -> pd.DataFrame:
+        """`prediction`, `lower`, `upper`, `flagged` and `reason`, with a row for each row of `X`."""
+        return self.assess_rows(self._matrix(X), coverage).to_frame(ids_of(X))
+
+    def assess_rows(self, matrix: Array, coverage: float) -> Assessment:
+        """The same for encoded rows. A model that gives no intervals has NaN for them."""
+        prediction = self.predict(matrix)
+        return Assessment.around(
+            prediction, prediction * np.nan, np.zeros(len(matrix), int), self.target_range_
+        )
 
     @property
     def _name(self) -> str:

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from spectra.core import metrics
 from spectra.core.alignment import ids_of
 from spectra.core.arrays import Array, centred, sum_squares
+from spectra.core.assessment import Assessment, Doubt, limit_of
 from spectra.core.labelled import Labelled
 from spectra.core.least_squares import LeastSquares
 from spectra.core.messages import check_choice, check_share, counted, listing, warn
@@ -80,8 +81,8 @@ class OLS(Regressor):
         self.t_ = np.append(self.intercept_, fit.coef) / self.se_
         self.p_values_ = 2 * special.stdtr(self.df_residual_, -self.t_.abs())
         self.vif_ = pd.Series(variances[1:] * sum_squares(deviations[:, fit.kept], 0), names[1:])
-        self.largest_leverage_ = float(sum_squares(fit.basis).max())
-        self.lowest_target_ = float(y.min())
+        leverage = sum_squares(fit.basis)
+        self.leverage_limit_ = limit_of(leverage / np.maximum(1 - 1 / n - leverage, 1e-3))
         self.target_digest_ = hashlib.sha256(np.sort(y).astype(np.float32).tobytes()).hexdigest()
         symbols = self.design_.symbols
         self.equation_ = write_equation(
@@ -109,18 +110,24 @@ class OLS(Regressor):
     def predict_interval(self, X: Any, *, coverage: float = 0.95, kind: str = "prediction") -> pd.DataFrame:
         """`prediction`, `lower` and `upper`: for a new sample, or for the mean if `kind="confidence"`."""
         check_choice("kind", kind, ("prediction", "confidence"))
-        prediction, half, _ = self.intervals(self._matrix(X), coverage, new_sample=kind == "prediction")
+        prediction, half, _ = self._intervals(self._matrix(X), coverage, new_sample=kind == "prediction")
         return pd.DataFrame(
             {"prediction": prediction, "lower": prediction - half, "upper": prediction + half}, ids_of(X)
         )
 
-    def intervals(
+    def _intervals(
         self, matrix: Array, coverage: float, *, new_sample: bool = True
     ) -> tuple[Array, Array, Array]:
         """Predictions, the half-widths of their intervals, and leverages, for encoded rows."""
         leverage = sum_squares((matrix[:, self.used_] - self.means_) @ self.root_)
         half = self._t_quantile(coverage) * self.rmse_ * np.sqrt(new_sample + 1 / self.n_samples_ + leverage)
         return matrix @ self.coef_ + self.intercept_, half, leverage
+
+    def assess_rows(self, matrix: Array, coverage: float) -> Assessment:
+        prediction, half, leverage = self._intervals(matrix, coverage)
+        return Assessment.around(
+            prediction, half, (leverage > self.leverage_limit_) * int(Doubt.FAR_OUT), self.target_range_
+        )
 
     def _t_quantile(self, coverage: float) -> float:
         check_share("coverage", coverage)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg
 
 from spectra.core.arrays import Array, column_scales, sum_squares
+from spectra.core.assessment import Assessment, Doubt, conformal_quantile, limit_of
 from spectra.core.folds import Folds
 from spectra.core.messages import check_choice, check_count
 from spectra.models.pls_folds import prepared
@@ -63,6 +64,7 @@ class PLS(PLSPlots):
         matrix, data = self._prepare(X, y, groups)
         self._problem, self.x_means_, self.x_scales_ = prepared(matrix, data, self.scale)
         self._data, self._errors, self.notes_ = data, None, data.notes()
+        self._limits: tuple[Array, list[float]] | None = None
         self.targets_, self.ids_ = data.names, data.ids[data.first_scans]
         if self.n_components is not None:
             check_count("n_components", self.n_components)
@@ -104,6 +106,28 @@ class PLS(PLSPlots):
 
     def predict(self, X: Any) -> Array:
         return self._matrix(X) @ self.coef_ + self.intercept_
+
+    def assess_rows(self, matrix: Array, coverage: float) -> Assessment:
+        if len(self.targets_) > 1:
+            raise ValueError("Intervals need a model of one response. Fit a PLS for each, or use predict.")
+        errors, limits = self.held_out_limits()
+        scores, t2, q = self.project(matrix)
+        prediction = scores @ (self.Q_[0] * (self.y_scales_[0] if self.scale else 1)) + self.y_means_[0]
+        half = conformal_quantile(errors, coverage) * np.sqrt(1 + t2 / len(self.T_))
+        doubts = (q > limits[0]) * int(Doubt.UNLIKE) | (t2 > limits[1]) * int(Doubt.FAR_OUT)
+        return Assessment.around(prediction, half, doubts, self.target_range_)
+
+    def held_out_limits(self) -> tuple[Array, list[float]]:
+        """Scaled held-out errors in ascending order, and the limits of Q and T². They are made on first use."""
+        if self._limits is None:
+            problem = self._training()
+            errors, t2, q = problem.held_out_distances(self._folds(), self.n_components_)
+            floor = 1e-12 * self.x_squares_.sum() / len(self.T_)
+            self._limits = (
+                np.sort(np.abs(errors) / np.sqrt(1 + t2 / len(self.T_))),
+                [limit_of(q) + floor, limit_of(t2)],
+            )
+        return self._limits
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

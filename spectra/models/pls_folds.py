@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import Array, centred, chunks, column_scales, safe_divide
+from spectra.core.arrays import Array, centred, chunks, column_scales, safe_divide, sum_squares
 from spectra.core.containers import predictors
 from spectra.core.design import Design
 from spectra.core.folds import Folds, folds_for
@@ -37,7 +37,7 @@ class PLSData:
         use_gram = not self.scale and n < 2 * p and n * (p / 2 + products) < 2 * products * p
         shared = gram_kernel(self.deviations @ self.deviations.T) if use_gram else None
         parts = list(chunks(len(folds), n * (2 * count + 4 * responses) + 3 * p * responses, 20_000_000))
-        for part in progress(parts, "Folds") if len(parts) > 1 else parts:
+        for part in progress(parts, "Folds"):
             masks = folds[part].training_masks()
             precisions = self._precisions(masks) if self.scale else None
             kernel = shared or direct_kernel(self.deviations, precisions)
@@ -55,6 +55,21 @@ class PLSData:
             [fit.predictions(some.numbers, some.rows) for some, fit, _ in self.fits(folds, possible)]
         )
         return found[:, np.minimum(np.arange(count), possible - 1)]
+
+    def held_out_distances(self, folds: Folds, count: int) -> Array:
+        """For `folds.rows`, three rows: the error of the first response, Hotelling's T² and the Q residual."""
+        found = []
+        for some, fit, precisions in self.fits(folds, count):
+            errors = fit.predictions(some.numbers, some.rows)[:, -1, 0] - self.Y[some.rows, 0]
+            for fold, mask in enumerate(some.training_masks()):
+                scores, rows = fit.scores[fold], some.tested[fold]
+                parts = np.vstack([scores * mask, mask / mask.sum()]) @ self.deviations
+                rest = self.deviations[rows] - parts[-1] - scores[:, rows].T @ parts[:-1]
+                q = sum_squares(rest) if precisions is None else rest**2 @ precisions[fold]
+                found.append(
+                    [errors[some.numbers == fold], sum_squares(scores[:, rows], 0) * (mask.sum() - 1), q]
+                )
+        return np.hstack(found)
 
     def jackknife_errors(self, folds: Folds, count: int) -> Array:
         """Standard errors of the coefficients: (columns, responses)."""

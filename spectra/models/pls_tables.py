@@ -100,8 +100,8 @@ class PLSTables(Regressor):
 
     @property
     def errors_(self) -> PLSErrors:
-        problem = self._training()
         if self._errors is None:
+            problem = self._training()
             most = min(max(self.max_components, self.n_components or 0), *problem.deviations.shape)
             self._errors = PLSErrors(problem, self._data.averaged(), self._folds(), most)
         return self._errors
@@ -137,7 +137,9 @@ class PLSTables(Regressor):
 
     def project(self, matrix: Array) -> tuple[Array, Array, Array]:
         """Scores, Hotelling's T² and Q residuals of encoded rows."""
-        deviations = (matrix - self.x_means_) / self.x_scales_
+        deviations = matrix - self.x_means_
+        if self.scale:
+            deviations /= self.x_scales_
         scores = deviations @ self.rotations_
         deviations -= scores @ self.P_.T
         return scores, scores**2 @ (1 / self.T_.var(axis=0, ddof=1)), sum_squares(deviations)
@@ -153,9 +155,8 @@ class PLSTables(Regressor):
     def summary(self) -> Summary:
         check_is_fitted(self)
         tables = {"Variance explained by each factor, in the fit": self.explained_variance_}
-        if hasattr(self, "_problem"):
-            errors = {"rmse_cv": self.errors_.rmse.loc[self.n_components_], "q2": self.q2_}
-            tables["Held out"] = pd.DataFrame(errors, self.targets_)
+        errors = {"rmse_cv": self.errors_.rmse.loc[self.n_components_], "q2": self.q2_}
+        tables["Held out"] = pd.DataFrame(errors, self.targets_)
         chosen = ("The count was chosen on these folds, so the held-out figures are slightly optimistic.",)
         title = f"PLS with {self.n_components_} components on {self.n_samples_} samples"
         return Summary(title, tables, self.notes_ + chosen * (self.n_components is None))

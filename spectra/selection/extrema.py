@@ -123,7 +123,7 @@ class ExtremumSelector(Step):
     True
     """
 
-    learns = linear = True
+    learns = True
 
     def __init__(
         self,

@@ -15,7 +15,6 @@ class Step(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type
 
     learns: ClassVar[bool] = False
     takes_nan: ClassVar[bool] = False
-    linear: ClassVar[bool] = False
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(self._spectra(X), y)

@@ -25,7 +25,7 @@ def as_ranges(ranges: Any, name: str) -> list[tuple[float, float]]:
 
 
 class _KeepBands(Step):
-    takes_nan = linear = True
+    takes_nan = True
 
     def _mask(self, bands: Array) -> Array:
         raise NotImplementedError

@@ -30,7 +30,7 @@ from spectra.transforms.base import Step
 from spectra.validation.cross_validation import Validation
 from spectra.workflows.band_equation import BandEquation
 from spectra.workflows.extremum_fits import ExtremumFits
-from spectra.workflows.preparation import as_measured, usable_bands
+from spectra.core.preparation import as_measured, usable_bands
 from spectra.workflows.study import Row, Study
 
 _WHO = "compare_transforms"

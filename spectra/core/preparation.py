@@ -20,7 +20,7 @@ def as_measured(X: Any, who: str) -> tuple[Spectra, float]:
     return spectra.replace(values=spectra.values / scale), scale
 
 
-def usable_bands(spectra: Spectra, who: str) -> tuple[Spectra, tuple[str, ...]]:
+def usable_bands(spectra: Spectra, who: str, least_run: int = 3) -> tuple[Spectra, tuple[str, ...]]:
     """Go on without the bands where reflectance is 0 or below, and without the scraps that this leaves."""
     spectra.require_finite(who)
     good = np.ones(len(spectra.bands), bool)
@@ -35,13 +35,13 @@ def usable_bands(spectra: Spectra, who: str) -> tuple[Spectra, tuple[str, ...]]:
             else "Pass the spectra as measured."
         )
         raise ValueError(f"{who} needs values above 0 in most bands, but {spectra.place(bad)}. {remedy}")
-    if good.all() and all(run.stop - run.start >= 3 for run in spectra.runs):
+    if good.all() and all(run.stop - run.start >= least_run for run in spectra.runs):
         return spectra, ()
     keep = np.flatnonzero(good)
-    runs = [run for run in spectra.keep_bands(keep).runs if run.stop - run.start >= 3]
+    runs = [run for run in spectra.keep_bands(keep).runs if run.stop - run.start >= least_run]
     if not runs:
         raise ValueError(
-            f"{who} needs at least 3 bands in a row, but these spectra have only {len(keep)} feature(s) left."
+            f"{who} needs at least {least_run} bands in a row, but these spectra have only {len(keep)} feature(s) left."
         )
     used = np.isin(np.arange(len(good)), np.concatenate([keep[run] for run in runs]))
     reason = "some values there are 0 or below" if not good.all() else "they stand alone between gaps"

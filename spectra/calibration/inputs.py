@@ -1,0 +1,49 @@
+"""What the blend and its baseline share: which bands they use, and how they take their input."""
+
+from typing import Any
+
+import numpy as np
+
+from spectra.calibration.pretreatments import Binning
+from spectra.core import quantities
+from spectra.core.arrays import Array
+from spectra.core.containers import holds_spectra
+from spectra.core.conversion import require_fractions
+from spectra.core.labelled import Labelled, labelled
+from spectra.core.preparation import as_measured, usable_bands
+from spectra.models.base import Regressor
+
+# Beyond these, the detectors of vis-NIR instruments give mostly noise.
+_QUIET_NM = (380, 2480)
+
+
+class BinnedRegressor(Regressor):
+    def _prepare_binned(self, X: Any, y: Any, groups: Any) -> tuple[Array, Labelled]:
+        frame_scale, self.notes_ = 1.0, tuple[str, ...]()
+        if holds_spectra(X):
+            X, frame_scale = as_measured(X, self._name)
+            X = self._usable(X, labelled(X, y, groups).kept)
+        matrix, data = self._prepare(X, y, groups, least=5)
+        self.notes_ += data.notes(averaged=False)
+        self.binning_ = None
+        if known := self.design_.signature:
+            known.frame_scale, self.binning_ = frame_scale, Binning.learn(known)
+        return self._binned(matrix), data
+
+    def _usable(self, spectra: Any, rows: Array) -> Any:
+        if spectra.quantity == "counts":
+            raise ValueError(
+                f"{self._name} needs reflectance or absorbance, not counts. Divide them by a white reference first."
+            )
+        quiet = (spectra.bands >= _QUIET_NM[0]) & (spectra.bands <= _QUIET_NM[1])
+        if spectra.unit == "nm" and quiet.mean() > 0.8:
+            spectra = spectra.keep_bands(quiet)
+        if spectra.quantity in quantities.FRACTIONS:
+            used = spectra if len(rows) == len(spectra) else spectra[rows]
+            require_fractions(used, self._name)
+            used, self.notes_ = usable_bands(used, self._name, least_run=1)
+            spectra = spectra.keep_bands(np.isin(spectra.bands, used.bands))
+        return spectra
+
+    def _binned(self, matrix: Array) -> Array:
+        return self.binning_(matrix) if self.binning_ else matrix

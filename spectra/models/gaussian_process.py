@@ -1,0 +1,73 @@
+"""A Gaussian process that tunes itself."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from spectra.core.arrays import Array
+from spectra.core.assessment import Assessment, conformal_quantile
+from spectra.core.folds import require_two_units
+from spectra.models.base import Regressor
+from spectra.models.embedding import Embedding
+from spectra.models.gp_kernel import Matern, fit_process
+from spectra.models.guard import Guard
+
+_LENGTHS = (0.7, 2, 6, 30)
+
+
+class GaussianProcess(Regressor):
+    """Matérn-3/2 regression on standardised columns. The noise level is chosen by leave-group-out error.
+
+    Above 4,500 rows it runs through 3,000 of them (the Nyström method), and still learns from all.
+
+    Parameters
+    ----------
+    length_scale : float, optional
+        In units of the typical distance between samples. By default it is chosen like the noise.
+    whitening : float
+        From 0 to 1: how far the principal components are evened out, which gives small features a voice.
+
+    Attributes
+    ----------
+    length_scale_, noise_
+    held_out_residuals_ : of each training row with its group left out; slightly optimistic, since they tuned the fit.
+
+    Examples
+    --------
+    >>> from spectra import example
+    >>> soils = example()
+    >>> GaussianProcess().fit(soils[:100], "som").predict(soils[100:]).shape
+    (25,)
+    """
+
+    def __init__(
+        self, length_scale: float | None = None, *, whitening: float = 0.5, target_unit: str | None = None
+    ) -> None:
+        self.length_scale, self.whitening, self.target_unit = length_scale, whitening, target_unit
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        if not 0 <= self.whitening <= 1 or not (self.length_scale is None or self.length_scale > 0):
+            raise ValueError(f"whitening must lie from 0 to 1 and length_scale above 0, unlike in {self!r}.")
+        matrix, data = self._prepare(X, y, groups)
+        require_two_units(data.units)
+        self.embedding_, self.mean_ = Embedding.learn(matrix, self.whitening), float(data.y.mean())
+        forms = [Matern(length) for length in ([self.length_scale] if self.length_scale else _LENGTHS)]
+        targets = (data.y - self.mean_)[:, None]
+        self.process_, residuals = fit_process(self.embedding_(matrix), targets, data.units, forms)
+        self.length_scale_, self.noise_ = self.process_.covariance.length, float(self.process_.noise[0])
+        self.held_out_residuals_ = residuals[:, 0]
+        self.guard_ = Guard.learn(matrix, data.units)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        return self._predict(self._matrix(X))
+
+    def _predict(self, matrix: Array) -> Array:
+        return self.process_.predict(self.embedding_(matrix))[:, 0] + self.mean_
+
+    def assess_rows(self, matrix: Array, coverage: float) -> Assessment:
+        half = conformal_quantile(np.sort(np.abs(self.held_out_residuals_)), coverage)
+        doubts, remoteness = self.guard_.judge(matrix)
+        return Assessment.around(
+            self._predict(matrix), half * np.maximum(remoteness, 1) ** 0.5, doubts, self.target_range_
+        )
