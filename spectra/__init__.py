@@ -7,41 +7,42 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from spectra import transforms as transforms
-    from spectra.core.spectra import Spectra as Spectra
-    from spectra.core.messages import SpectraWarning as SpectraWarning
+    from spectra.calibration.calibrator import Calibrator as Calibrator
     from spectra.core.folds import folds as folds
-    from spectra.io.scans import ReadError as ReadError
+    from spectra.core.messages import SpectraWarning as SpectraWarning
+    from spectra.core.spectra import Spectra as Spectra
     from spectra.io.example import example as example
     from spectra.io.read import read as read
-    from spectra.models.ols import OLS as OLS
-    from spectra.models.pls import PLS as PLS
-    from spectra.models.pls_folds import pls_cross_validate as pls_cross_validate
-    from spectra.models.partial import partial_regression as partial_regression
+    from spectra.io.scans import ReadError as ReadError
+    from spectra.io.writers import write_table as write_table
     from spectra.models.collinearity import collinearity as collinearity
     from spectra.models.gaussian_process import GaussianProcess as GaussianProcess
     from spectra.models.local_pls import LocalPLS as LocalPLS
+    from spectra.models.ols import OLS as OLS
+    from spectra.models.partial import partial_regression as partial_regression
+    from spectra.models.pls import PLS as PLS
+    from spectra.models.pls_folds import pls_cross_validate as pls_cross_validate
+    from spectra.ordination.hellinger import hellinger as hellinger
     from spectra.ordination.rda import rda as rda
     from spectra.ordination.varpart import varpart as varpart
-    from spectra.ordination.hellinger import hellinger as hellinger
-    from spectra.selection.extrema import ExtremumSelector as ExtremumSelector
-    from spectra.selection.stepwise import Stepwise as Stepwise
-    from spectra.selection.best_subset import BestSubset as BestSubset
-    from spectra.selection.compare_models import compare_models as compare_models
     from spectra.selection.band_pairs import BandPairSelector as BandPairSelector
     from spectra.selection.band_pairs import band_pairs as band_pairs
+    from spectra.selection.best_subset import BestSubset as BestSubset
+    from spectra.selection.compare_models import compare_models as compare_models
+    from spectra.selection.extrema import ExtremumSelector as ExtremumSelector
+    from spectra.selection.stepwise import Stepwise as Stepwise
     from spectra.validation.cross_validation import cross_validate as cross_validate
     from spectra.validation.cross_validation import validate as validate
     from spectra.validation.sampling import kennard_stone as kennard_stone
     from spectra.validation.sampling import split as split
     from spectra.validation.sampling import spxy as spxy
-    from spectra.calibration.calibrator import Calibrator as Calibrator
-    from spectra.workflows.compare import compare_transforms as compare_transforms
-    from spectra.workflows.calibrate import calibrate as calibrate
     from spectra.workflows.assess import assess as assess
+    from spectra.workflows.calibrate import calibrate as calibrate
+    from spectra.workflows.compare import compare_transforms as compare_transforms
+    from spectra.workflows.map_image import map_image as map_image
     from spectra.workflows.model_file import load as load
     from spectra.workflows.model_file import save as save
     from spectra.workflows.sensors import to_sensor as to_sensor
-    from spectra.workflows.map_image import map_image as map_image
 
 _HOMES = {
     "Spectra": "core.spectra",
@@ -50,6 +51,7 @@ _HOMES = {
     "ReadError": "io.scans",
     "example": "io.example",
     "read": "io.read",
+    "write_table": "io.writers",
     "OLS": "models.ols",
     "PLS": "models.pls",
     "pls_cross_validate": "models.pls_folds",

@@ -103,7 +103,7 @@ def _quantity(values: Array, nm: Array, scaled: bool) -> tuple[str, str]:
         if np.percentile(typical, 95) > _LARGEST_ABSORBANCE:
             return "unknown", "since the shape is that of absorbance but the values are too large for it"
         return quantity, f"judged by {evidence} (Kubelka-Munk values have the same shape)"
-    if level > LARGEST_FRACTION and (scaled or _could_be_counts(typical, nm)):
+    if level > LARGEST_FRACTION and (scaled or could_be_counts(typical, nm)):
         return "unknown", "since the values could be raw counts or radiance"
     return quantity, f"judged by {evidence}"
 
@@ -130,7 +130,7 @@ def _vote(values: Array, nm: Array, feature: Feature) -> str | None:
     return "reflectance" if np.median(depth) > 0 else "absorbance"
 
 
-def _could_be_counts(typical: Array, nm: Array) -> bool:
+def could_be_counts(typical: Array, nm: Array) -> bool:
     """Counts follow the lamp and the detectors: they jump at the joins and fade in the infrared."""
     order = np.argsort(nm)
     typical, nm, level = typical[order], nm[order], np.median(typical)

@@ -1,4 +1,4 @@
-"""The real data set that ships with the package."""
+"""The data that ship with the package."""
 
 from pathlib import Path
 
@@ -6,6 +6,8 @@ from spectra.core.spectra import Spectra
 from spectra.io.read import read
 
 _PACKAGE = Path(__file__).parents[1]
+# A wheel carries data/ inside the package; a checkout has it beside.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
 
 
 def example() -> Spectra:
@@ -16,6 +18,4 @@ def example() -> Spectra:
     >>> example().shape
     (125, 2081)
     """
-    # A wheel carries data/ inside the package; a checkout has it beside.
-    folder = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
-    return read(folder / "sl125.csv.gz", quantity="reflectance", unit="nm", scale="percent")
+    return read(DATA / "sl125.csv.gz", quantity="reflectance", unit="nm", scale="percent")

@@ -34,16 +34,13 @@ def write_spectra(spectra: Spectra, path: Path) -> None:
     _write(path, header + labels, zip(rows, spectra.values, strict=True), len(rows))
 
 
-def write_table(table: pd.DataFrame, path: Path, notes: Iterable[str] = ()) -> None:
-    """A result table as CSV, TSV or Excel. A workbook also takes the notes, on a sheet of their own."""
-    header, *rows = _rows(table, True)
-    _write(path, header, ((row, np.empty(0)) for row in rows), len(rows), notes)
+def write_table(table: pd.DataFrame, path: str | Path, notes: Iterable[str] = ()) -> None:
+    """Write a table to a .csv, .tsv or .xlsx file, in which an id such as "=1+1" stays text.
 
-
-def check_table_path(path: Path) -> None:
-    """Refuse a name that `write_table` would, before any work is done for it."""
-    if _text_suffix(path) not in _DELIMITERS and path.suffix.lower() != ".xlsx":
-        raise ValueError(f"'{path}' must end in .csv, .tsv or .xlsx (or, for spectra, .sli).")
+    A workbook also takes the `notes`, on a sheet of their own.
+    """
+    header, *rows = _rows(pd.DataFrame(table), True)
+    _write(Path(path), header, ((row, np.empty(0)) for row in rows), len(rows), notes)
 
 
 def _text_suffix(path: Path) -> str:
@@ -72,7 +69,8 @@ def _write(
     count: int,
     notes: Iterable[str] = (),
 ) -> None:
-    check_table_path(path)
+    if _text_suffix(path) not in _DELIMITERS and path.suffix.lower() != ".xlsx":
+        raise ValueError(f"'{path}' must end in .csv, .tsv or .xlsx (or, for spectra, .sli).")
     if path.suffix.lower() == ".xlsx" and (count >= _EXCEL_ROWS or len(header) > _EXCEL_COLUMNS):
         raise ValueError(
             f"{count:,} rows × {len(header):,} columns do not fit in an Excel sheet. Write a .csv file."

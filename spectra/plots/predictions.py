@@ -25,3 +25,24 @@ def plot_predictions(
     text = f"{kind}\n$R^2$ = {metrics['r2']:.2f}\nRMSE = {metrics['rmse']:.3g}"
     ax.text(0.04, 0.97, text, transform=ax.transAxes, va="top", fontsize="small")
     return ax
+
+
+def plot_intervals(table: Any, name: str, ax: "Axes | None") -> "Axes":
+    """`table` has `measured`, `predicted`, `lower` and `upper`."""
+    ax, table = style.axes(ax), table.sort_values("predicted")
+    rank, inside = (
+        np.arange(1, len(table) + 1),
+        table["measured"].between(table["lower"], table["upper"]).to_numpy(),
+    )
+    ax.fill_between(
+        rank, table["lower"], table["upper"], step="mid", color="0.87", linewidth=0, label="interval"
+    )
+    ax.plot(rank, table["predicted"], color="black", linewidth=0.8, label="predicted")
+    for mask, color, label in (
+        (inside, style.BLUE, "measured, inside"),
+        (~inside, style.RED, "measured, outside"),
+    ):
+        style.dots(ax, rank[mask], table["measured"][mask], color, label=label)
+    ax.set(xlabel="Rank of the prediction", ylabel=style.plain(name))
+    ax.legend(frameon=False, loc="upper left", ncols=2, fontsize="small")
+    return ax

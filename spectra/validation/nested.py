@@ -1,13 +1,17 @@
 """The validation of a calibration: its errors, its intervals and its flags, beside a baseline."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from spectra.core.folds import Folds
 from spectra.core.labelled import Labelled
+from spectra.plots.predictions import plot_intervals
 from spectra.validation.cross_validation import Validation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 COVERAGE = 0.9
 
@@ -32,6 +36,10 @@ class NestedValidation(Validation):
     @property
     def comparison(self) -> pd.DataFrame:
         return pd.DataFrame({"this model": self.metrics, "tuned PLS": self.baseline.metrics}).T
+
+    def plot_intervals(self, *, ax: "Axes | None" = None) -> "Axes":
+        """The held-out intervals in the order of the predictions, with the measured values."""
+        return plot_intervals(self.table, self.target, ax)
 
     def _tables(self) -> dict[str, Any]:
         return {self.method: self.comparison}

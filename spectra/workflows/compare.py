@@ -17,6 +17,7 @@ from spectra.core.labelled import Labelled, labelled
 from spectra.core.messages import check_choice, check_count, progress
 from spectra.core.metrics import permutation_p, prediction_metrics
 from spectra.core.permutations import permuted_targets
+from spectra.core.preparation import as_measured, usable_bands
 from spectra.core.signature import Signature
 from spectra.core.spectra import Spectra
 from spectra.models.base import single_target
@@ -30,7 +31,6 @@ from spectra.transforms.base import Step
 from spectra.validation.cross_validation import Validation
 from spectra.workflows.band_equation import BandEquation
 from spectra.workflows.extremum_fits import ExtremumFits
-from spectra.core.preparation import as_measured, usable_bands
 from spectra.workflows.study import Row, Study
 
 _WHO = "compare_transforms"

@@ -1,0 +1,86 @@
+"""A calibration's report, as one HTML page that needs no other file."""
+
+import base64
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
+from sklearn.utils.validation import check_is_fitted
+
+from spectra import __version__
+from spectra.calibration.calibrator import Calibrator
+from spectra.core.axis import describe_ranges
+from spectra.core.files import staged
+from spectra.core.results import short_number, with_unit
+from spectra.plots.curves import plot_spectra
+
+_METRICS = {
+    "r2": "R²",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "bias": "Bias",
+    "rpd": "RPD",
+    "rpiq": "RPIQ",
+    "ccc": "Concordance",
+}
+_TARGET = {
+    "min": "Minimum",
+    "25%": "Lower quartile",
+    "50%": "Median",
+    "75%": "Upper quartile",
+    "max": "Maximum",
+    "mean": "Mean",
+    "std": "SD",
+}
+
+
+def write_report(model: Calibrator, path: Path) -> None:
+    check_is_fitted(model)
+    known, binning, validation = model.design_.signature, model.binning_, model.validation_
+    figures = {"importance": _picture(model.plot_importance, (7.5, 3.2))}
+    facts: dict[str, Any] = {"ranges": None, "comparison": None}
+    if known and binning:
+        ranges = describe_ranges([known.bands[run][[0, -1]] for run in known.runs], known.unit)
+        quantity = "absorbance" if binning.is_absorbance else known.quantity
+        curves = model.probes_, binning.bands, binning.runs, known.unit, quantity, None
+        figures["spectra"] = _picture(lambda ax: plot_spectra(*curves, ax), (7.5, 3.2))
+        facts |= {"ranges": ranges.replace("cm-1", "cm⁻¹"), "quantity": known.quantity}
+    if validation:
+        figures["validation"] = _picture(validation.plot, (4, 4))
+        figures["intervals"] = _picture(validation.plot_intervals, (7.5, 3.2))
+        facts |= {"comparison": validation.comparison[list(_METRICS)].rename(columns=_METRICS)}
+    pages = Environment(
+        loader=PackageLoader("spectra.reports", "."), autoescape=True, undefined=StrictUndefined
+    )
+    pages.filters["number"] = lambda value: (
+        "" if pd.isna(value) else short_number(value) if isinstance(value, float) else value
+    )
+    page = pages.get_template("calibration.html").render(
+        facts,
+        model=model,
+        binning=binning,
+        validation=validation,
+        figures=figures,
+        target=with_unit(model.target_, model.target_unit),
+        lab_values=model.target_summary_[list(_TARGET)].rename(_TARGET).to_frame(model.target_).T,
+        members=model.members_.groupby(["view", "kind"])["weight"]
+        .sum()
+        .sort_values(ascending=False)
+        .reset_index("kind"),
+        transforms=model.blend_.targets.names,
+        version=__version__,
+    )
+    with staged(path) as target:
+        target.write_text(page, encoding="utf-8")
+
+
+def _picture(plot: Callable[..., Any], size: tuple[float, float]) -> str:
+    figure, stream = Figure(size, layout="constrained"), io.BytesIO()
+    plot(ax=(ax := figure.subplots()))
+    ax.spines[["top", "right"]].set_visible(False)
+    figure.savefig(stream, format="png", dpi=150, metadata={"Software": None})
+    return f"data:image/png;base64,{base64.b64encode(stream.getvalue()).decode()}"

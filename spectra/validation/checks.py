@@ -1,0 +1,150 @@
+"""What a careful analyst looks for in spectra before modelling."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import ndimage
+
+from spectra.core import axis
+from spectra.core.arrays import Array, chunks, group_means, safe_divide, spread_out, sum_squares
+from spectra.core.folds import SEED
+from spectra.core.messages import listing, quoted
+from spectra.core.quantities import FRACTIONS
+from spectra.core.spectra import Spectra
+from spectra.models.guard import Subspace
+from spectra.transforms.splices import find_joins, stated_joins, steps_at
+
+# As shares of the spectra's level: a step, and the noise, that are worth a mention.
+_STEP, _NOISE = 0.005, 0.001
+# As multiples of what is usual in the set.
+_NOISY, _DISAGREES, _OFF_COMPONENTS, _ALONG_COMPONENTS = 8, 4, 8, 6
+
+
+class Finding(NamedTuple):
+    check: str
+    rows: Array
+    finding: str
+    advice: str
+
+
+def check_spectra(spectra: Spectra) -> pd.DataFrame:
+    """A row for each finding, and none for a clean set."""
+    if not len(spectra):
+        raise ValueError("There are no spectra to check.")
+    found = list(_bad_values(spectra))
+    if not np.isfinite(spectra.values).all():
+        typical = (
+            pd.DataFrame(spectra.values[spread_out(len(spectra), 500)])
+            .replace([np.inf, -np.inf], np.nan)
+            .median()
+        )
+        spectra = spectra.replace(
+            values=np.where(np.isfinite(spectra.values), spectra.values, typical.fillna(0))
+        )
+    level = float(np.median(np.abs(spectra.values[spread_out(len(spectra), 500)])))
+    noisy = _noisy_ends(spectra, level)
+    found += [*_steps(spectra, level), *_noise(spectra, noisy), *_duplicates(spectra)]
+    quiet = spectra.keep_bands(np.flatnonzero(~noisy)[spread_out(np.count_nonzero(~noisy), 300)])
+    found += [*_replicates(quiet), *_outliers(quiet.values)]
+    ids = spectra.samples.index
+    rows = [
+        (one.check, one.finding, one.advice, len(one.rows), tuple(ids[one.rows].unique())) for one in found
+    ]
+    return pd.DataFrame(rows, columns=["check", "finding", "advice", "n_spectra", "samples"])
+
+
+def _where(spectra: Spectra, mask: Array) -> str:
+    return axis.describe_ranges(axis.ranges_of(spectra.bands, mask), spectra.unit)
+
+
+def _bad_values(spectra: Spectra) -> Iterator[Finding]:
+    values, advice = spectra.values, "Remove those bands with Trim or DropBands, or leave the samples out."
+    tests: list[tuple[str, str, Any]] = [("missing values", "No number", ~np.isfinite(values))]
+    if spectra.quantity in FRACTIONS:
+        tests += [
+            ("out of range", "Values of 0 or below", values <= 0),
+            ("out of range", "Values above 1", values > 1),
+        ]
+    elif spectra.quantity == "absorbance":
+        tests += [("out of range", "Values below 0", values < 0)]
+    for check, what, mask in tests:
+        if len(rows := np.flatnonzero(mask.any(axis=1))):
+            yield Finding(check, rows, f"{what} at {_where(spectra, mask.any(axis=0))}.", advice)
+
+
+def _steps(spectra: Spectra, level: float) -> Iterator[Finding]:
+    stated = [float(join) for text in stated_joins(spectra).unique() for join in text.split()]
+    cuts, steps = steps_at(spectra, stated + find_joins(spectra))
+    for cut, sizes in zip(cuts, np.abs(steps).T, strict=True):
+        if len(rows := np.flatnonzero(sizes > _STEP * level)):
+            finding = f"A step of up to {sizes.max():.2g} after {spectra.bands[cut - 1]:g} {spectra.unit}."
+            yield Finding("detector step", rows, finding, "Apply SpliceCorrection.")
+
+
+def _noisy_ends(spectra: Spectra, level: float) -> Array:
+    """Mask of the bands at either end where fourth differences, which smooth features barely reach, are large."""
+    count = len(spectra.bands)
+    if count < 40:
+        return np.zeros(count, bool)
+    rough = np.abs(np.diff(spectra.values[spread_out(len(spectra), 300)], 4, axis=1)) / np.sqrt(70)
+    noise = ndimage.median_filter(
+        np.pad(np.median(rough, axis=0), 2, "edge"), max(11, count // 100), mode="mirror"
+    )
+    quiet = np.flatnonzero(noise <= max(_NOISY * np.median(noise), _NOISE * level))
+    return (np.arange(count) < quiet[0]) | (np.arange(count) > quiet[-1])
+
+
+def _noise(spectra: Spectra, noisy: Array) -> Iterator[Finding]:
+    if noisy.any():
+        low, high = spectra.bands[~noisy][[0, -1]]
+        finding = f"Noise at {_where(spectra, noisy)} is over {_NOISY} times that of the rest."
+        yield Finding("noisy ends", np.arange(len(spectra)), finding, f"Apply Trim({low:g}, {high:g}).")
+
+
+def _duplicates(spectra: Spectra) -> Iterator[Finding]:
+    # Integer sums wrap around but never round, so equal rows get equal keys.
+    weights = np.random.default_rng(SEED).integers(2**62, size=2 * len(spectra.bands), dtype=np.uint64)
+    parts = (
+        np.ascontiguousarray(spectra.values[rows]).view(np.uint32) @ weights
+        for rows in chunks(*spectra.shape)
+    )
+    keys = pd.Series(np.concatenate(list(parts)))
+    if len(rows := np.flatnonzero(keys.duplicated(keep=False))):
+        ids = spectra.samples.index[rows]
+        sets = pd.Series(map(quoted, ids)).groupby(keys.to_numpy()[rows], sort=False).agg(" = ".join)
+        advice = "Keep one of each: a copy under another id makes held-out errors too small."
+        yield Finding("duplicates", rows, f"The same values: {listing(sets, quote=False)}.", advice)
+
+
+def _replicates(spectra: Spectra) -> Iterator[Finding]:
+    codes = pd.factorize(spectra.samples.index, use_na_sentinel=False)[0]
+    means, repeats = group_means(spectra.values, codes), np.bincount(codes) - 1
+    if not repeats.any():
+        return
+    spread = np.sqrt(safe_divide(np.bincount(codes, sum_squares(spectra.values - means[codes])), repeats))
+    between = np.sqrt(np.median(sum_squares(means - means.mean(axis=0)))) if len(means) > 3 else np.inf
+    # Against the other samples' replicates and, since those may be few, against the samples themselves.
+    limit = np.clip(
+        _DISAGREES * np.median(spread[repeats > 0]), 0.1 * between if len(means) > 3 else 0, between
+    )
+    if len(rows := np.flatnonzero(spread[codes] > limit)):
+        finding = f"Scans of one sample differ by up to {spread.max() / np.sqrt(spectra.shape[1]):.2g} (standard deviation)."
+        yield Finding("replicates disagree", rows, finding, "Look for a wrong label, or scan them again.")
+
+
+def _outliers(values: Array) -> Iterator[Finding]:
+    if len(values) < 10:
+        return
+    # The components come from the central spectra, so that several outliers cannot hide one another.
+    remote = sum_squares(values - np.median(values, axis=0))
+    central = np.argsort(remote, kind="stable")[: int(0.9 * len(values))]
+    subspace = Subspace.learn(
+        values[central[spread_out(len(central), 3000)]], int(np.clip(len(values) // 15, 1, 4))
+    )
+    distances = np.sqrt(subspace.distances(values))
+    ratios = safe_divide(distances, np.median(distances, axis=1, keepdims=True))
+    if len(rows := np.flatnonzero((ratios[0] > _OFF_COMPONENTS) | (ratios[1] > _ALONG_COMPONENTS))):
+        finding = f"Up to {ratios[:, rows].max():.0f} times as far from the others as is usual."
+        yield Finding("outliers", rows, finding, "Plot them. Leave out faulty scans, but keep unusual soils.")
