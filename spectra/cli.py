@@ -68,7 +68,7 @@ def _convert(args: argparse.Namespace) -> None:
 
 def _map(args: argparse.Namespace) -> None:
     options = {"coverage": args.coverage, "scale": args.scale, "bare_soil": not args.all_pixels}
-    result = sp.map_image(sp.load(args.model), args.image, args.out, **options)
+    result: Any = sp.map_image(sp.load(args.model), args.image, args.out, **options)
     if args.plot:
         result.plot().figure.savefig(args.plot, dpi=200)
     print(result)

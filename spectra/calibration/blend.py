@@ -13,9 +13,10 @@ import pandas as pd
 from scipy.optimize import nnls
 
 from spectra.calibration.pretreatments import Pretreated
-from spectra.calibration.views import Plan, View
+from spectra.calibration.views import Part, Plan, View
 from spectra.core.arrays import Array, safe_divide, sum_squares
 from spectra.core.messages import progress
+from spectra.core.parallel import in_threads
 from spectra.models.embedding import principal_axes
 from spectra.models.gp_kernel import Matern, Process, fit_process
 
@@ -23,6 +24,8 @@ _LENGTHS = (3, 20)
 # The pull towards equal weights, as a number of samples' worth of evidence.
 _SHRINKAGE = 100
 _SECOND_STAGE = 0.5
+# Members are fitted side by side as long as their rows add up to no more.
+_ROWS_IN_MEMORY = 16_000
 _REFOCUSINGS, _FOCUS_AXES, _GATE_WIDTH = 2, 150, 1.5
 
 
@@ -73,7 +76,7 @@ class Member:
     def predict(self, treated: Pretreated, gate: Array | None = None) -> Array:
         points = self.view(treated) if self.focus is None else self.view(treated) @ self.focus
         return self.process.predict(
-            np.column_stack([points, gate]) if self.process.covariance.gate else points
+            np.column_stack([points, gate]) if gate is not None and self.process.covariance.gate else points
         )
 
 
@@ -90,7 +93,7 @@ class Blend:
     ) -> tuple["Blend", Array, Array, pd.DataFrame]:
         """The blend; the first stage's held-out predictions and disagreement; and a table of the members."""
         targets = Targets.learn(y)
-        transformed, members, columns = targets.forward(y), [], []
+        transformed, threads = targets.forward(y), max(2, _ROWS_IN_MEMORY // len(y))
 
         def process(
             points: Array, lengths: tuple[float, ...] = _LENGTHS, gate: bool = False
@@ -99,12 +102,13 @@ class Blend:
                 points, transformed, units, [Matern(length, gate) for length in lengths], targets.lead
             )
 
-        for parts in progress(plan.first, "Members"):
+        def plain(parts: tuple[Part, ...]) -> tuple[Member, Array]:
             view = View.learn(parts, treated)
             fitted, residuals = process(view(treated))
-            members.append(Member(view, fitted, np.empty(0)))
-            columns.append(targets.back(transformed - residuals))
-        held_out = np.hstack(columns)
+            return Member(view, fitted, np.empty(0)), targets.back(transformed - residuals)
+
+        found = list(progress(in_threads(plain, plan.first, threads), "Members", len(plan.first)))
+        members, held_out = [member for member, _ in found], np.hstack([columns for _, columns in found])
         weights = _stacking_weights(held_out - y[:, None])
         for member, own in zip(members, np.split(weights, len(members)), strict=True):
             member.weights = own
@@ -117,17 +121,25 @@ class Blend:
             1 / (_GATE_WIDTH * (level.std() or 1)),
         )
         equal = np.full(len(targets.names), 1 / len(targets.names) / (len(plan.refocused) + 1))
-        for parts in progress(plan.refocused, "Refocusing"):
-            view = View.learn(parts, treated)
-            points = view(treated)
-            fitted, focus = next(m.process for m in members if m.view.parts == parts), np.eye(points.shape[1])
+
+        def refined(parts: tuple[Part, ...] | None) -> Member:
+            if parts is None:
+                view = View.learn(plan.gated, treated)
+                return Member(
+                    view,
+                    process(np.column_stack([view(treated), level * blend.gate_scale]), gate=True)[0],
+                    equal,
+                )
+            start = next(member for member in members if member.view.parts == parts)
+            points = start.view(treated)
+            fitted, focus = start.process, np.eye(points.shape[1])
             for _ in range(_REFOCUSINGS):
                 focus = _refocused(focus, points, fitted.gradients(targets.lead))
                 fitted, _ = process(points @ focus)
-            blend.second.append(Member(view, fitted, equal, focus))
-        view = View.learn(plan.gated, treated)
-        fitted, _ = process(np.column_stack([view(treated), level * blend.gate_scale]), gate=True)
-        blend.second.append(Member(view, fitted, equal))
+            return Member(start.view, fitted, equal, focus)
+
+        second = [*plan.refocused, None]
+        blend.second += progress(in_threads(refined, second, threads), "Refining", len(second))
         return (
             blend,
             prediction,

@@ -17,6 +17,7 @@ from spectra.core.arrays import Array, chunks, spread_out
 from spectra.core.assessment import Assessment, Doubt
 from spectra.core.folds import require_two_units
 from spectra.core.messages import listing, progress, warn
+from spectra.core.parallel import one_blas_thread
 from spectra.core.quantities import FRACTIONS
 from spectra.core.results import Summary, with_unit
 from spectra.models.guard import Guard
@@ -47,6 +48,7 @@ class Calibrator(BinnedRegressor):
     def __init__(self, *, bounds: Any = "auto", target_unit: str | None = None) -> None:
         self.bounds, self.target_unit = bounds, target_unit
 
+    @one_blas_thread()
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         rows, data = self._prepare_binned(X, y, groups)
         require_two_units(units := data.units)

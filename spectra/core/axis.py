@@ -101,6 +101,10 @@ def ranges_of(bands: Array, mask: Array) -> list[tuple[float, float]]:
     return [(float(bands[start]), float(bands[stop - 1])) for start, stop in edges.reshape(-1, 2)]
 
 
+def describe_runs(bands: Array, runs: list[slice], unit: str) -> str:
+    return describe_ranges([(bands[run.start], bands[run.stop - 1]) for run in runs], unit)
+
+
 def describe_ranges(ranges: Iterable[tuple[float, float]], unit: str) -> str:
     words = (f"{low:g}" if low == high else f"{low:g}–{high:g}" for low, high in ranges)
     return f"{listing(words, quote=False)} {unit}"

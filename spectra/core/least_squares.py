@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from spectra.core.arrays import Array, safe_divide, sum_squares
 
@@ -26,7 +25,7 @@ def orthonormal_basis(columns: Array, given: Array | None = None) -> tuple[Array
         waiting = waiting[new]
         if not len(waiting):
             break
-        q, r = linalg.qr(rest[:, new][:, : len(rest)], mode="economic", check_finite=False)
+        q, r = np.linalg.qr(rest[:, new][:, : len(rest)])
         # Past the first aliased column the factorisation is noise, so it starts again from there.
         sound = int(np.argmin(np.append(np.abs(np.diag(r)) > floor[waiting[: len(r)]], False)))
         known = np.hstack([known, q[:, :sound]])
@@ -51,9 +50,7 @@ class LeastSquares:
 
     @classmethod
     def on_basis(cls, columns: Array, y: Array, basis: Array, kept: Array) -> "LeastSquares":
-        root = (
-            linalg.solve_triangular(basis.T @ columns[:, kept], np.eye(len(kept))) if len(kept) else np.eye(0)
-        )
+        root = np.linalg.inv(np.triu(basis.T @ columns[:, kept]))
         return cls(kept, basis, root, root @ (basis.T @ y), float(sum_squares(residuals(y, basis))))
 
 

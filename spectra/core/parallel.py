@@ -1,15 +1,19 @@
-"""Work on blocks of rows on all cores. NumPy lets go of the interpreter lock, so threads will do."""
+"""Work on all cores. NumPy lets go of the interpreter lock, so threads will do."""
 
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
-_FEW_BLOCKS = 8
+T = TypeVar("T")
+_FEW_BLOCKS, _MOST_THREADS = 8, 8
+_lock, _limits = threading.Lock(), list[Any]()
+_worker = threading.local()
 
 
 @cache
@@ -19,24 +23,47 @@ def _controller() -> ThreadpoolController:
 
 @cache
 def _cores() -> int:
-    return min(cpu_count(), 8)
+    return min(cpu_count(), _MOST_THREADS)
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Our threads take the cores, so the linear algebra within them must not start its own."""
-    return _controller().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """NumPy and SciPy each bring a pool of threads, and on small problems the two only hinder each other.
+
+    The limit is one for the process, so the last to leave lifts it.
+    """
+    with _lock:
+        _limits.append(_limits[0] if _limits else _controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _lock:
+            limit = _limits.pop()
+            if not _limits:
+                limit.restore_original_limits()
+
+
+def in_threads(work: Callable[[Any], T], items: Iterable[Any], most: int = _MOST_THREADS) -> Iterator[T]:
+    """The results in order. Work that is itself in such a thread starts no more."""
+    if getattr(_worker, "busy", False) or min(most, _cores()) == 1:
+        yield from map(work, items)
+        return
+    with (
+        one_blas_thread(),
+        ThreadPoolExecutor(
+            min(most, _cores()), initializer=setattr, initargs=(_worker, "busy", True)
+        ) as pool,
+    ):
+        yield from pool.map(work, items)
 
 
 def for_each(work: Callable[[Any], Any], blocks: Iterable[Any]) -> None:
+    """Many small blocks go to the threads in batches."""
     blocks = list(blocks)
-
-    def run(some: list[Any]) -> None:
-        for block in some:
-            work(block)
-
-    if len(blocks) < _FEW_BLOCKS:
-        return run(blocks)
-    size = -(-len(blocks) // (2 * _cores()))
-    with one_blas_thread(), ThreadPoolExecutor(_cores()) as pool:
-        list(pool.map(run, (blocks[start : start + size] for start in range(0, len(blocks), size))))
-    return None
+    size = max(1, len(blocks) // (4 * _cores()))
+    batches = (blocks[start : start + size] for start in range(0, len(blocks), size))
+    list(
+        in_threads(
+            lambda batch: list(map(work, batch)), batches, 1 if len(blocks) < _FEW_BLOCKS else _MOST_THREADS
+        )
+    )

@@ -214,12 +214,11 @@ class Spectra(Result):
         write_spectra(self, Path(path))
 
     def _title(self) -> str:
-        ranges = [(self.bands[run.start], self.bands[run.stop - 1]) for run in self.runs]
         distinct = self.samples.index.nunique()
         scans = f"{len(self):,} {'spectrum' if len(self) == 1 else 'spectra'}"
         scans += f" of {counted(distinct, 'sample')}" if distinct < len(self) else ""
         bands = counted(len(self.bands), "band")
-        return f"{scans}: {self.quantity}, {bands}, {axis.describe_ranges(ranges, self.unit)}"
+        return f"{scans}: {self.quantity}, {bands}, {axis.describe_runs(self.bands, self.runs, self.unit)}"
 
     def _tables(self) -> dict[str, Any]:
         return {"The first samples": self.samples.head()} if len(self.samples.columns) else {}

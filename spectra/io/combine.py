@@ -72,7 +72,7 @@ def _on_one_grid(names: list[str], parts: list[Scans], unit: str | None) -> tupl
     if len(grids) == 1:
         return main, ()
     if not all(_is_drift(other, main) for _, other in grids):
-        kinds = defaultdict(list)
+        kinds: dict[str, list[str]] = defaultdict(list)
         for numbers, grid in grids:
             kinds[f"{len(grid.bands)} bands from {grid.bands[0]:g} to {grid.bands[-1]:g} {grid.unit}"] += [
                 names[n] for n in numbers
@@ -141,7 +141,7 @@ def _samples(parts: list[Scans]) -> pd.DataFrame:
         ids = pd.Index([name for part in named for name in part], name=parts[0].id_name)
     columns = {}
     for name in dict.fromkeys(name for part in parts for name in part.columns):
-        cells = [part.columns.get(name) for part in parts]
+        cells: list[Any] = [part.columns.get(name) for part in parts]
         if len(parts) == 1 and np.ndim(cells[0]):
             columns[name] = cells[0]
         elif any(not isinstance(cell, str) or cell for cell in cells):

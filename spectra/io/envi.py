@@ -152,7 +152,7 @@ def write_header(
     """The header of little-endian, band-sequential data."""
     from spectral.io import envi
 
-    form = dict(zip(("lines", "samples", "bands"), shape, strict=True))
+    form: dict[str, Any] = dict(zip(("lines", "samples", "bands"), shape, strict=True))
     form |= {
         "header offset": 0,
         "data type": envi.dtype_to_envi[np.dtype(dtype).char],

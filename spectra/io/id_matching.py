@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from spectra.core.messages import listing
 
@@ -47,7 +48,9 @@ class LabIds:
         """The id that differs at most in case, spaces or a file suffix."""
         if name in self.ids:
             return name
-        found = self.by_key.get(_key(name)) or self.by_key.get(_FILE_SUFFIX.sub("", _key(name))) or [None]
+        found: list[Any] = (
+            self.by_key.get(_key(name)) or self.by_key.get(_FILE_SUFFIX.sub("", _key(name))) or [None]
+        )
         if len(found) > 1:
             raise ValueError(
                 f"The scan {name!r} could belong to any of the lab's {listing(found)}. Make them alike."
@@ -63,9 +66,9 @@ class LabIds:
                 return found
             stems.append(match[1] or match[2])
         for stem in stems:
-            if (match := _REPLICATE.fullmatch(stem)) and (match[3] or _key(match[1]) not in self.parents):
-                if found := self.same(match[1]):
-                    return found
+            match = _REPLICATE.fullmatch(stem)
+            if match and (match[3] or _key(match[1]) not in self.parents) and (found := self.same(match[1])):
+                return found
         return None
 
     def match(self, names: list[str], files: list[str]) -> list[str | None]:

@@ -32,7 +32,7 @@ class Image:
     def open(cls, path: str | Path) -> "Image":
         if not Path(path).is_file():
             raise ValueError(f"There is no image '{path}'. Give the ENVI cube or its .hdr file.")
-        with reading(f"'{path}'"):
+        with reading(path):
             file = EnviFile.open(Path(path).resolve())
             if file.is_library:
                 raise ValueError("it is a spectral library, not an image. Use read for it.")
@@ -80,7 +80,7 @@ class Image:
         (lines, samples), count = block.shape[:2], len(positions)
         # The result keeps the file's own order in memory, which saves a transposition.
         if block.strides[2] <= block.strides[1]:
-            values = np.empty((lines, samples, count))
+            values: Array = np.empty((lines, samples, count))
         else:
             values = np.empty((count, lines, samples)).transpose(1, 2, 0)
         starts = np.flatnonzero(np.diff(positions, prepend=-2) != 1)

@@ -61,7 +61,7 @@ def _in_rows(grid: Grid, options: Options) -> Layout | None:
     best = None
     for line in range(min(_LONGEST_PREAMBLE, len(grid.lines))):
         cells, below = grid.row(line), grid.row(min(line + 1, len(grid.lines) - 1))
-        numbers = np.mean([is_number(cell) for cell in cells if cell] or [0])
+        numbers = np.mean([is_number(cell) for cell in cells if cell] or [False])
         found = find_bands(cells, options.unit) if len(cells) > 1 else None
         if found and not _is_data(found, cells, below) and len(cells) > len(below) / 2:
             best = (
@@ -108,11 +108,10 @@ def _is_regular(bands: Array, *, shuffled: bool = False) -> bool:
 
 def _with_named_axis(grid: Grid, in_rows: Layout | None) -> Layout | None:
     last = min(in_rows.header + 1 if in_rows else _LONGEST_PREAMBLE, len(grid.lines) - 1)
+    wide = in_rows and in_rows.bands and len(in_rows.bands.bands) >= MANY_BANDS
     for line in reversed(range(last)):
         for position, name in enumerate(grid.row(line)[:40]):
-            if not AXIS_NAME.fullmatch(name) or (
-                position and in_rows and len(in_rows.bands.bands) >= MANY_BANDS
-            ):  # type: ignore[union-attr]
+            if not AXIS_NAME.fullmatch(name) or (position and wide):
                 continue
             cells = grid.column(range(line + 1, len(grid.lines)), position)
             distinct = list(dict.fromkeys(filter(None, cells)))

@@ -140,10 +140,10 @@ def _rows(
     if not len(rows):
         raise ValueError("it has a header but no spectra.")
     first = grid.row(rows[0])
-    if len(first) == len(headers) + 1 and first[-1] and all(map(bool, headers)):
-        # R writes no header above its row names. A stray delimiter in one line must not pass for that.
-        if len(rows) == 1 or all(grid.lines[row].count(grid.delimiter) == len(headers) for row in rows):
-            headers, found = ["", *headers], replace(found, positions=found.positions + 1)
+    # R writes no header above its row names. A stray delimiter in one line must not pass for that.
+    one_more = all(grid.lines[row].count(grid.delimiter) == len(headers) for row in rows)
+    if one_more and first[-1] and all(map(bool, headers)):
+        headers, found = ["", *headers], replace(found, positions=found.positions + 1)
     while not headers[-1] and len(headers) > max(len(first), found.positions.max() + 1):
         headers = headers[:-1]
     grid.require_width(rows, len(headers))
@@ -183,7 +183,7 @@ def _columns(
     grid.require_width(band_rows, len(headers))
     positions = np.arange(layout.axis + 1, len(headers))
     values = grid.numbers(band_rows, positions, headers).T
-    filled = ~np.isnan(values).all(axis=1)
+    filled = np.asarray(~np.isnan(values).all(axis=1))
     # Some exports repeat the axis beside each spectrum.
     for number in np.flatnonzero([bool(AXIS_NAME.fullmatch(headers[at])) for at in positions]):
         if not np.allclose(values[number], found.bands):
@@ -307,9 +307,9 @@ def _add_asd_header(scans: Scans, header: str) -> None:
         scans.columns["joins"] = joins_text(map(float, joins))
     if serial := re.search(r"instrument number was\W+(\d+)", header):
         scans.columns["instrument"] = f"ASD {serial[1]}"
-    if last := re.search(r"xmax=\W*(\d+)", header):
-        if not scans.bands[-1] >= int(last[1]) and int(last[1]) == 2500 and scans.bands[-1] % 50:
-            raise ValueError(f"it is cut short: it ends at {scans.bands[-1]:g} of {last[1]} nm.")
+    # A user may export a part of the range, but then ends it at a round number.
+    if re.search(r"xmax=\W*2500\b", header) and scans.bands[-1] < 2500 and scans.bands[-1] % 50:
+        raise ValueError(f"it is cut short: it ends at {scans.bands[-1]:g} of 2500 nm.")
     # Every export calls itself raw data, so the size of the values must decide.
     if set_level(scans.values) > (LARGEST_FRACTION if "not compared to a white" in header else 150):
         scans.quantity = "counts"

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from spectra.core.arrays import Array, centred, column_scales, spread_out, sum_squares
 
@@ -14,7 +13,7 @@ def principal_axes(deviations: Array, most: int) -> tuple[Array, Array]:
     """Up to `most` sums of squares, descending, and their axes in columns. Axes of rounding error are left out."""
     wide = deviations.shape[1] > len(deviations)
     products = deviations @ deviations.T if wide else deviations.T @ deviations
-    squares, vectors = linalg.eigh(products, driver="evd", check_finite=False)
+    squares, vectors = np.linalg.eigh(products)
     keep = np.flatnonzero(squares > 1e-12 * squares[-1])[::-1][:most]
     squares, vectors = squares[keep], vectors[:, keep]
     return squares, deviations.T @ vectors / np.sqrt(squares) if wide else vectors

@@ -139,8 +139,8 @@ def _blocks(units: Array, width: int) -> list[Array]:
 
 def _for_all_noises(matrix: Array, targets: Array, units: Array) -> tuple[Array, Array, Array]:
     """For each target: the best noise level, its weights and its residuals."""
-    values, vectors = linalg.eigh(matrix, driver="evd", overwrite_a=True, check_finite=False)
-    vectors, inverse = np.ascontiguousarray(vectors), 1 / (values.clip(min=0)[:, None] + NOISES)
+    values, vectors = np.linalg.eigh(matrix)
+    inverse = 1 / (values.clip(min=0)[:, None] + NOISES)
     weights = vectors @ ((vectors.T @ targets)[:, None] * inverse[..., None]).reshape(len(matrix), -1)
     weights = weights.reshape(len(matrix), len(NOISES), -1)
     residuals = np.empty_like(weights)

@@ -7,6 +7,7 @@ import numpy as np
 from spectra.core.arrays import Array, centred, column_scales, safe_divide, spread_out, sum_squares
 from spectra.core.assessment import Doubt, limit_of
 from spectra.core.folds import deal
+from spectra.core.parallel import for_each
 from spectra.models.embedding import principal_axes
 
 _MOST_AXES, _ROWS_PER_AXIS, _MOST_ROWS, _FOLDS = 10, 6, 3000, 10
@@ -55,9 +56,12 @@ class Guard:
         """The guard, and the remoteness of each row from the rows of other folds."""
         count = int(np.clip(len(columns) // _ROWS_PER_AXIS, 1, _MOST_AXES))
         distances = np.empty((2, len(columns)))
-        for train, test in deal(units, _FOLDS):
-            some = train[spread_out(len(train), _MOST_ROWS)]
-            distances[:, test] = Subspace.learn(columns[some], count).distances(columns[test])
+
+        def hold_out(fold: tuple[Array, Array]) -> None:
+            some = fold[0][spread_out(len(fold[0]), _MOST_ROWS)]
+            distances[:, fold[1]] = Subspace.learn(columns[some], count).distances(columns[fold[1]])
+
+        for_each(hold_out, deal(units, _FOLDS))
         whole = Subspace.learn(columns[spread_out(len(columns), _MOST_ROWS)], count)
         guard = cls(whole, np.array(list(map(limit_of, distances))), np.median(distances, axis=1))
         return guard, guard._remoteness(distances)

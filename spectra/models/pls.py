@@ -12,6 +12,7 @@ from spectra.core.arrays import Array, column_scales, sum_squares
 from spectra.core.assessment import Assessment, Doubt, conformal_quantile, limit_of
 from spectra.core.folds import Folds
 from spectra.core.messages import check_choice, check_count
+from spectra.core.parallel import one_blas_thread
 from spectra.models.pls_folds import prepared
 from spectra.models.pls_plots import PLSPlots
 
@@ -89,9 +90,10 @@ class PLS(PLSPlots):
             fit.y_loadings[0, :count],
         )
         weights, x_loadings = np.split(np.vstack([fit.duals[0, :count], scores]) @ X, 2)
-        rotations = linalg.solve_triangular(mixing, weights, lower=True, check_finite=False)
-        self.coef_: Any = rotations.T @ loadings / self.x_scales_[:, None]
-        self.intercept_: Any = fit.y_means[0] - self.x_means_ @ self.coef_
+        with one_blas_thread():
+            rotations = linalg.solve_triangular(mixing, weights, lower=True, check_finite=False)
+        self.coef_ = rotations.T @ loadings / self.x_scales_[:, None]
+        self.intercept_ = fit.y_means[0] - self.x_means_ @ self.coef_
         # Weights get unit length, and each factor the sign that makes its largest response loading positive.
         y_deviations = Y - fit.y_means
         y_scales = column_scales(y_deviations)

@@ -20,6 +20,9 @@ from spectra.models.pls_folds import PLSData, PLSErrors
 class PLSTables(Regressor):
     """X = T Pᵀ + E and Y = T Qᵀ + F, for centred (and perhaps scaled) X and Y."""
 
+    n_components_: int
+    coef_: Any
+    intercept_: Any
     T_: Array
     P_: Array
     Q_: Array

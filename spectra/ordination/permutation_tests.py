@@ -59,7 +59,7 @@ def orders_for(permutations: Any, blocks: Array) -> Array:
 
 def compressed(Y: Array) -> Array:
     """The same YYᵀ from no more columns than rows."""
-    return np.linalg.qr(Y.T, mode="r").T if Y.shape[1] > 2 * len(Y) else Y
+    return np.transpose(np.linalg.qr(Y.T, mode="r")) if Y.shape[1] > 2 * len(Y) else Y
 
 
 @dataclass

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 
 from spectra.core.arrays import Array, column_scales, safe_divide, sum_squares
 from spectra.core.least_squares import orthonormal_basis, residuals
@@ -83,7 +82,7 @@ class RDA(Result):
         """Eigenvalues and axes of what is left."""
         rest = residuals(self._Y, np.hstack([self._given, self._basis]))
         wide = rest.shape[1] > len(rest)
-        squares, vectors = linalg.eigh(rest @ rest.T if wide else rest.T @ rest, driver="evd")
+        squares, vectors = np.linalg.eigh(rest @ rest.T if wide else rest.T @ rest)
         keep = np.flatnonzero(squares > 1e-12 * self.variance["total"] * len(rest))[::-1]
         axes = vectors[:, keep].T @ rest / np.sqrt(squares[keep])[:, None] if wide else vectors[:, keep].T
         return squares[keep] / (len(rest) - 1), _signed(axes)
@@ -128,7 +127,7 @@ class RDA(Result):
         return table.set_axis(eigenvalues.index, axis=1).iloc[:, :axes]
 
     def _centroids(self, points: Array) -> pd.DataFrame:
-        design, rows = self._X.design, {}
+        design, rows = self._X.design, dict[str, Array]()
         for label, levels, term in zip(design.labels, design.levels, design.terms, strict=False):
             codes = (self._X.deviations[:, term] > 0) @ np.arange(1, len(term) + 1)
             rows |= {

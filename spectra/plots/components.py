@@ -50,7 +50,9 @@ def plot_points(points: pd.DataFrame, names: list[str], colors: pd.Series, ax: "
     ax = style.axes(ax, (5.4, 4.2))
     style.zero_lines(ax)
     many = len(points) > style.MOST_POINTS
-    dots = ax.scatter(*points.to_numpy().T, c=colors, s=4 if many else 18, linewidths=0, rasterized=many)
+    dots = ax.scatter(
+        points.iloc[:, 0], points.iloc[:, 1], c=colors, s=4 if many else 18, linewidths=0, rasterized=many
+    )
     ax.figure.colorbar(dots, ax=ax, label=style.plain(colors.name))
     ax.set(xlabel=names[0], ylabel=names[1])
     _name_samples(ax, points)

@@ -59,5 +59,5 @@ def band_trail(ax: "Axes", table: Any, unit: str) -> None:
     bands = np.array(
         [float("".join(c for c in str(band) if c in "0123456789.").strip(".")) for band in table.index]
     )
-    dots = ax.scatter(*table.to_numpy().T, c=bands, s=5, cmap="turbo", linewidths=0, zorder=3)
+    dots = ax.scatter(table.iloc[:, 0], table.iloc[:, 1], c=bands, s=5, cmap="turbo", linewidths=0, zorder=3)
     ax.figure.colorbar(dots, ax=ax, label=style.axis_name(unit), shrink=0.7)

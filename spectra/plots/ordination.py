@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _MOST_SAMPLES, _MOST_RESPONSES = 30, 12
 # For each table: the ellipse's centre, half-axes and angle, and the place of its name.
-_ELLIPSES = {
+_ELLIPSES: dict[int, Any] = {
     2: [((-0.5, 0), (1, 1), 0, (-0.9, 1.1)), ((0.5, 0), (1, 1), 0, (0.9, 1.1))],
     3: [
         ((-0.55, 0.32), (1, 1), 0, (-1, 1.42)),
@@ -43,7 +43,7 @@ def plot_triplot(
     )
     reach = np.abs(samples.to_numpy()).max()
     style.zero_lines(ax)
-    style.dots(ax, *samples.to_numpy().T, color="#999999")
+    style.dots(ax, samples.iloc[:, 0], samples.iloc[:, 1], color="#999999")
     factors = {}
     for name, table in {"predictors": predictors, "responses": responses}.items():
         longest = np.abs(table.to_numpy()).max(initial=0)
@@ -51,13 +51,15 @@ def plot_triplot(
         factors[name] = 1 if 0.7 < factor < 1.5 else factor
     predictors, responses = predictors * factors["predictors"], responses * factors["responses"]
     labels.arrows(ax, predictors.to_numpy(), style.BLUE)
-    ax.scatter(*levels.to_numpy().T, marker="D", s=22, color=style.GREEN, zorder=3)
+    ax.scatter(levels.iloc[:, 0], levels.iloc[:, 1], marker="D", s=22, color=style.GREEN, zorder=3)
     named = _named(predictors, style.BLUE) + _named(levels.head(_MOST_SAMPLES), style.GREEN)
     if unit and len(responses) > _MOST_RESPONSES:
         labels.band_trail(ax, responses, unit)
     else:
         longest_ones = responses.iloc[np.argsort(-np.hypot(*responses.to_numpy().T))[:_MOST_RESPONSES]]
-        ax.scatter(*responses.to_numpy().T, marker="+", s=14, linewidths=0.7, color=style.RED)
+        ax.scatter(
+            responses.iloc[:, 0], responses.iloc[:, 1], marker="+", s=14, linewidths=0.7, color=style.RED
+        )
         named += _named(longest_ones, style.RED)
     if len(samples) <= _MOST_SAMPLES:
         named += _named(samples, style.GREY)
@@ -81,7 +83,15 @@ def plot_venn(
     for number, (centre, (a, b), angle, place) in enumerate(_ELLIPSES[len(names)]):
         color = style.PALETTE[number]
         ax.add_patch(Ellipse(centre, 2 * a, 2 * b, angle=angle, facecolor=f"{color}22", edgecolor=color))
-        ax.text(*place, style.plain(names[number]), color=color, ha="center", va="center", fontweight="bold")
+        ax.text(
+            place[0],
+            place[1],
+            style.plain(names[number]),
+            color=color,
+            ha="center",
+            va="center",
+            fontweight="bold",
+        )
         turned = (x - centre[0] + 1j * (y - centre[1])) * np.exp(-1j * np.radians(angle))
         regions += ((turned.real / a) ** 2 + (turned.imag / b) ** 2 < 1) << number
     for members, fraction in fractions.items():

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from spectra import __version__
 from spectra.calibration.calibrator import Calibrator
-from spectra.core.axis import describe_ranges
+from spectra.core.axis import describe_runs
 from spectra.core.files import staged
 from spectra.core.results import short_number, with_unit
 from spectra.plots.curves import plot_spectra
@@ -44,7 +44,7 @@ def write_report(model: Calibrator, path: Path) -> None:
     figures = {"importance": _picture(model.plot_importance, (7.5, 3.2))}
     facts: dict[str, Any] = {"ranges": None, "comparison": None}
     if known and binning:
-        ranges = describe_ranges([known.bands[run][[0, -1]] for run in known.runs], known.unit)
+        ranges = describe_runs(known.bands, known.runs, known.unit)
         quantity = "absorbance" if binning.is_absorbance else known.quantity
         curves = model.probes_, binning.bands, binning.runs, known.unit, quantity, None
         figures["spectra"] = _picture(lambda ax: plot_spectra(*curves, ax), (7.5, 3.2))

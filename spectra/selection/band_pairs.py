@@ -57,7 +57,7 @@ class BandPairs(Result):
         """`first`, `second` and `r` of up to `n_pairs` pairs, whose bands are `distance` from those of stronger ones."""
         check_count("n_pairs", n_pairs)
         r, bands = self.correlations.to_numpy(), self.correlations.index.to_numpy()
-        strength, rows = np.fmax(np.abs(r), -1), {}
+        strength, rows = np.fmax(np.abs(r), -1), dict[str, Any]()
         while len(rows) < n_pairs and strength.flat[at := int(strength.argmax())] >= 0:
             # Where the order of the bands only sets the sign, the shorter comes first.
             i, j = divmod(at, len(bands)) if self.index == "ratio" else sorted(divmod(at, len(bands)))

@@ -28,10 +28,8 @@ def compare_models(models: Any, *, criterion: str = "aic") -> pd.DataFrame:
         name: model[-1] if hasattr(model, "named_steps") else getattr(model, "ols_", model)
         for name, model in named.items()
     }
-    if (
-        wrong := [name for name, fit in fits.items() if not (isinstance(fit, OLS) and hasattr(fit, "aic_"))]
-        or not fits
-    ):
+    wrong = [name for name, fit in fits.items() if not (isinstance(fit, OLS) and hasattr(fit, "aic_"))]
+    if wrong or not fits:
         raise ValueError(
             f"compare_models needs fitted least-squares models, unlike {listing(wrong) if fits else 'an empty list'}. "
             "Fit them first, or compare other kinds with cross_validate."

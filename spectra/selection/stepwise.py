@@ -8,6 +8,7 @@ import pandas as pd
 from spectra.core import metrics
 from spectra.core.arrays import Array, sum_squares
 from spectra.core.messages import check_choice, check_count
+from spectra.core.parallel import one_blas_thread
 from spectra.models.ols import OLS
 from spectra.selection.criteria import Criterion, partial_f
 from spectra.selection.elimination import eliminate
@@ -61,6 +62,7 @@ class Stepwise(OLS):
             target_unit,
         )
 
+    @one_blas_thread()
     def _choose(self, deviations: Array, y: Array) -> Array:
         check_choice("direction", self.direction, ("both", "forward", "backward"))
         rule, terms = Criterion(self.criterion, self.p_enter, self.p_leave), self.design_.terms

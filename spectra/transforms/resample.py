@@ -67,9 +67,7 @@ class Resample(Step):
             weights = gaussian_weights(spectra, bands, fwhm)
             lacking = weights.sum(axis=0) < LEAST_COVER
         if lacking.any():
-            covered = axis.describe_ranges(
-                [spectra.bands[run][[0, -1]] for run in spectra.runs], spectra.unit
-            )
+            covered = axis.describe_runs(spectra.bands, spectra.runs, spectra.unit)
             raise ValueError(
                 f"The bands {listing(map(axis.band_label, bands[lacking]), 12, quote=False)} are not covered by "
                 f"these spectra ({covered}). Leave them out of bands, as to_sensor does."

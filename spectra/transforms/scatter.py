@@ -31,7 +31,7 @@ def rescaled(values: Array, spread: Callable[[Array], Array], level: float = 0) 
         if level:
             block += level
 
-    for_each(work, chunks(*values.shape, 100_000))
+    for_each(work, chunks(len(values), values.shape[1], 100_000))
     return result, flat
 
 

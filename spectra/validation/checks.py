@@ -46,7 +46,7 @@ def check_spectra(spectra: Spectra) -> pd.DataFrame:
     level = float(np.median(np.abs(spectra.values[spread_out(len(spectra), 500)])))
     noisy = _noisy_ends(spectra, level)
     found += [*_steps(spectra, level), *_noise(spectra, noisy), *_duplicates(spectra)]
-    quiet = spectra.keep_bands(np.flatnonzero(~noisy)[spread_out(np.count_nonzero(~noisy), 300)])
+    quiet = spectra.keep_bands(np.flatnonzero(~noisy)[spread_out(int(np.sum(~noisy)), 300)])
     found += [*_replicates(quiet), *_outliers(quiet.values)]
     ids = spectra.samples.index
     rows = [

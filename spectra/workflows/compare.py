@@ -108,7 +108,8 @@ def compare_transforms(
         target_unit,
     )
     rows = {name: setting.row(name, steps) for name, steps in progress(recipes.items(), "Transforms")}
-    notes += data.notes() + (
+    notes += (
+        *data.notes(),
         f"Sections: {axis.describe_ranges(ranges, spectra.unit)}. In an equation, X and a number is the row's transform at that band.",
         f"Held-out figures come from {len(folds)} folds, with the bands chosen again in each. The winner's is slightly optimistic.",
         "p_nominal ignores that the bands were chosen and is far too small: report p_permutation.",

@@ -35,7 +35,6 @@ from spectra.selection.band_pairs import BandPairSelector
 from spectra.selection.best_subset import BestSubset
 from spectra.selection.extrema import ExtremumSelector
 from spectra.selection.stepwise import Stepwise
-from spectra.transforms.base import Step
 from spectra.validation.cross_validation import Validation
 from spectra.validation.nested import NestedValidation
 from spectra.workflows.band_equation import BandEquation
@@ -59,9 +58,10 @@ def require_model(model: Any) -> None:
             f"A model file cannot hold a {type(model).__name__}: only this package's models and steps, alone or "
             "in a Pipeline. Of a study, save .best; of a search, .best_estimator_."
         )
-    elif isinstance(model, Regressor | Step) and model.__sklearn_tags__().requires_fit:
-        if not hasattr(model, "n_features_in_"):
-            raise ValueError(f"This {type(model).__name__} is not fitted. Call fit first.")
+    elif (isinstance(model, Regressor) or getattr(model, "learns", False)) and not hasattr(
+        model, "n_features_in_"
+    ):
+        raise ValueError(f"This {type(model).__name__} is not fitted. Call fit first.")
 
 
 def _state(item: Any) -> dict[str, Any]:

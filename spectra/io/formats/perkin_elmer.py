@@ -29,7 +29,8 @@ def read_blocks(path: Path, options: Options) -> Scans:
     count = int(take(found[_COUNT], "<i4", 1, 0)[0])
     if 8 * count + 4 != len(found[_DATA]):
         raise ValueError("it is damaged: its header and its data disagree on the number of points.")
-    values, bands = take(found[_DATA], "<f8", count, 4), np.linspace(*take(found[_RANGE], "<f8", 2, 0), count)
+    first, last = take(found[_RANGE], "<f8", 2, 0)
+    values, bands = take(found[_DATA], "<f8", count, 4), np.linspace(first, last, count)
     x_unit, y_unit = (label(found.get(name, b"")[2:]) for name in (_X_UNIT, _Y_UNIT))
     return Scans(values[None].copy(), bands, [path.stem], unit_named(x_unit), *quantity_in(y_unit))
 

@@ -39,7 +39,8 @@ def read(path: Path, options: Options) -> Scans:
         raise ValueError("it is damaged: its header and its data disagree on the number of points.")
     values = take(data, "<f4", spectrum["count"], block[0]["offset"]).astype(float)
     quantity, scale = _Y_UNITS.get(spectrum["y"], (None, None))
-    bands = np.linspace(*spectrum["ends"].astype(float), len(values))
+    first, last = spectrum["ends"].tolist()
+    bands = np.linspace(first, last, len(values))
     scans = Scans(values[None], bands, [path.stem], _X_UNITS[spectrum["x"]], quantity, scale)
     scans.columns["name"] = label(file["title"])
     if quantity == "absorbance" and (values == _SATURATED).any():

@@ -70,7 +70,8 @@ def read(path: Path, options: Options) -> Scans:
         )
         rows.append(values)
         offset += size
-    bands = np.linspace(*header["ends"].astype(float), count) if bands is None else bands.astype(float)
+    first, last = header["ends"].tolist()
+    bands = np.linspace(first, last, count) if bands is None else bands.astype(float)
     quantity = _Y_UNITS.get(y_code)
     if flags & _LABELLED:
         quantity = quantity_in(label(header["labels"].partition(b"\0")[2]))[0] or quantity
