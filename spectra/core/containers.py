@@ -13,6 +13,22 @@ from spectra.core.messages import quoted
 from spectra.core.spectra import FRAME_KEY, Spectra
 
 
+class LabValues:
+    """Rides in the attrs of a table that was made from spectra, so that a later step can find its target by name."""
+
+    def __init__(self, samples: pd.DataFrame) -> None:
+        self.samples = samples
+
+    def __deepcopy__(self, memo: Any) -> "LabValues":
+        return self
+
+    @staticmethod
+    def behind(X: Any, name: str) -> Any:
+        """The table in which to look for a column: `X`, unless it lacks the name and has lab values behind it."""
+        lab = X.attrs.get("lab") if isinstance(X, pd.DataFrame) and name not in X else None
+        return lab.samples if isinstance(lab, LabValues) and lab.samples.index.equals(X.index) else X
+
+
 def holds_spectra(X: Any) -> bool:
     """Whether a model's input is spectra, rather than a table of other predictors."""
     if not isinstance(X, pd.DataFrame):

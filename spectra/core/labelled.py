@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from spectra.core.alignment import align, ids_of
 from spectra.core.arrays import Array, first_of_each, group_means
-from spectra.core.containers import frame_numbers, take_rows
+from spectra.core.containers import LabValues, frame_numbers, take_rows
 from spectra.core.messages import counted, listing, quoted, unknown_column
 from spectra.core.spectra import Spectra
 
@@ -105,7 +105,7 @@ def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying
 
 
 def _column(X: Any, name: str) -> pd.Series:
-    table = X.samples if isinstance(X, Spectra) else X
+    table = X.samples if isinstance(X, Spectra) else LabValues.behind(X, name)
     if not isinstance(table, pd.DataFrame):
         raise ValueError(f"An array has no column {name!r}. Pass the values themselves.")
     if name not in table and name == table.index.name:

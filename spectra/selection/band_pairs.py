@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from spectra.core.alignment import ids_of
 from spectra.core.arrays import Array
 from spectra.core.axis import band_label
-from spectra.core.containers import as_spectra
+from spectra.core.containers import LabValues, as_spectra
 from spectra.core.labelled import labelled
 from spectra.core.messages import check_choice, check_count, quoted
 from spectra.core.preparation import usable_bands
@@ -122,7 +122,10 @@ class BandPairSelector(Step):
         self.signature_, self.n_features_in_ = Signature.of(spectra), len(spectra.bands)
 
     def fit_transform(self, X: Any, y: Any = None) -> pd.DataFrame:
-        return self.fit(X, y).transform(X)
+        table = self.fit(X, y).transform(X)
+        if isinstance(y, str):
+            table.attrs["lab"] = LabValues(as_spectra(X, self._name).samples)
+        return table
 
     def transform(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import Array, centred
+from spectra.core.arrays import Array, centred, spread_out
 from spectra.core.axis import run_numbers
 from spectra.core.labelled import labelled
 from spectra.core.messages import check_choice
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class ExtremumRule:
-    """The choice of bands on one axis, made for many correlation curves at once."""
+    """The choice of bands on one axis, for many curves at once. `joined` says if a curve runs on to the next band."""
 
     bands: Array
-    runs: list[slice]
+    joined: Array
     sections: list[tuple[float, float]]
     both_signs: bool
     distance: float
@@ -69,8 +69,7 @@ class ExtremumRule:
 
     def _slots(self, curves: Array) -> list[tuple[int, Array]]:
         """For each band to be chosen: where its section starts, and |r| at the extrema it may take."""
-        joined = np.diff(run_numbers(self.runs)) == 0
-        slots = []
+        joined, slots = self.joined, []
         for low, high in self.sections:
             start, stop = np.searchsorted(self.bands, low), np.searchsorted(self.bands, high, "right")
             r = curves[:, start:stop]
@@ -150,7 +149,7 @@ class ExtremumSelector(Step):
             )
         both = self.signs == "both" or (self.signs == "auto" and "derivative" in spectra.quantity)
         sections = find_sections(spectra, self.sections, self.distance)
-        return ExtremumRule(spectra.bands, spectra.runs, sections, both, self.distance, self.max_correlation)
+        return ExtremumRule(spectra.bands, _joined(spectra), sections, both, self.distance, self.max_correlation)
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
         data = single_target(labelled(spectra, y, least=3), self._name)
@@ -174,6 +173,17 @@ class ExtremumSelector(Step):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+
+def _joined(spectra: Spectra) -> Array:
+    """A second derivative repeats itself near a run's ends, where rounding alone would make extrema."""
+    some = spectra.values[spread_out(len(spectra), 20)]
+    joined = np.diff(run_numbers(spectra.runs)) == 0
+    repeats = np.abs(np.diff(some, axis=1)).max(axis=0) <= 1e-7 * np.abs(some[:, 1:]).max(axis=0)
+    for run in spectra.runs:
+        links = slice(run.start, run.stop - 1)
+        joined[links] &= ~(np.minimum.accumulate(repeats[links]) | np.minimum.accumulate(repeats[links][::-1])[::-1])
+    return joined
 
 
 def band_correlations(values: Correlations, picks: Array, bands: Array) -> pd.DataFrame:
