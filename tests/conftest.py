@@ -9,7 +9,9 @@ import pytest
 import spectra as sp
 
 matplotlib.use("Agg")
-hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, max_examples=40, deadline=None, database=None
+)
 hypothesis.settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 

@@ -5,7 +5,9 @@ import spectra as sp
 
 
 def close(actual, desired, tolerance=1e-8):
-    np.testing.assert_allclose(np.asarray(actual, float), np.asarray(desired, float), rtol=tolerance, atol=tolerance / 100)
+    np.testing.assert_allclose(
+        np.asarray(actual, float), np.asarray(desired, float), rtol=tolerance, atol=tolerance / 100
+    )
 
 
 def close_up_to_signs(actual, desired, tolerance=1e-8):
@@ -16,9 +18,13 @@ def close_up_to_signs(actual, desired, tolerance=1e-8):
 def noise(n, p, *, replicates=1, seed=0):
     """Spectra and a target `y` that have nothing to do with each other."""
     rng = np.random.default_rng(seed)
-    values = np.repeat(rng.uniform(0.2, 0.6, (n, p)), replicates, axis=0) + rng.normal(0, 1e-4, (n * replicates, p))
+    values = np.repeat(rng.uniform(0.2, 0.6, (n, p)), replicates, axis=0) + rng.normal(
+        0, 1e-4, (n * replicates, p)
+    )
     samples = pd.DataFrame({"y": rng.normal(5, 1, n)}, [f"S{number}" for number in range(n)])
-    return sp.Spectra(values, np.linspace(400, 2450, p), samples=samples.iloc[np.repeat(range(n), replicates)])
+    return sp.Spectra(
+        values, np.linspace(400, 2450, p), samples=samples.iloc[np.repeat(range(n), replicates)]
+    )
 
 
 def thrice(spectra):
@@ -27,7 +33,17 @@ def thrice(spectra):
 
 def leaf(bands):
     """A green leaf, through its well-known turning points."""
-    points = {400: 0.04, 500: 0.05, 550: 0.13, 670: 0.04, 700: 0.1, 750: 0.45, 1100: 0.48, 1300: 0.44, 1450: 0.15}
+    points = {
+        400: 0.04,
+        500: 0.05,
+        550: 0.13,
+        670: 0.04,
+        700: 0.1,
+        750: 0.45,
+        1100: 0.48,
+        1300: 0.44,
+        1450: 0.15,
+    }
     points |= {1650: 0.32, 1800: 0.28, 1930: 0.05, 2200: 0.18, 2500: 0.04}
     return np.interp(bands, list(points), list(points.values()))
 
@@ -52,8 +68,19 @@ def write_cube(path, cube, bands, *, interleave="bsq", offset=0, **entries):
     order = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}[interleave]
     path.with_suffix(".img").write_bytes(bytes(offset) + cube.transpose(order).tobytes())
     header = dict(zip(("lines", "samples", "bands"), cube.shape, strict=True))
-    header |= {"header_offset": offset, "data_type": {"i2": 2, "f4": 4, "f8": 5, "u2": 12}[cube.dtype.str[1:]]}
-    header |= {"interleave": interleave, "byte_order": int(cube.dtype.str[0] == ">"), "wavelength": bands} | entries
-    cells = {key: f"{{{', '.join(map(str, value))}}}" if np.ndim(value) else value for key, value in header.items()}
-    path.write_text("ENVI\n" + "".join(f"{key.replace('_', ' ')} = {value}\n" for key, value in cells.items()))
+    header |= {
+        "header_offset": offset,
+        "data_type": {"i2": 2, "f4": 4, "f8": 5, "u2": 12}[cube.dtype.str[1:]],
+    }
+    header |= {
+        "interleave": interleave,
+        "byte_order": int(cube.dtype.str[0] == ">"),
+        "wavelength": bands,
+    } | entries
+    cells = {
+        key: f"{{{', '.join(map(str, value))}}}" if np.ndim(value) else value for key, value in header.items()
+    }
+    path.write_text(
+        "ENVI\n" + "".join(f"{key.replace('_', ' ')} = {value}\n" for key, value in cells.items())
+    )
     return path

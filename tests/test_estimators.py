@@ -14,9 +14,30 @@ from tests.helpers import close, noise
 
 BANDS = np.arange(500.0, 900, 10)
 PAIRS = [sp.Spectra(np.random.default_rng(seed).uniform(0.2, 0.6, (8, 40)), BANDS) for seed in (0, 1)]
-STEPS = [t.Log(), t.Reciprocal(), t.Sqrt(), t.Absorbance(), t.Reflectance(), t.KubelkaMunk(), t.SNV(), t.MSC()]
-STEPS += [t.Derivative(), t.Derivative(2, 50), t.Smooth(50), t.FractionalDerivative(0.5), t.Detrend(), t.Trim(520, 800)]
-STEPS += [t.DropBands([(600, 650)]), t.ContinuumRemoval(), t.SpliceCorrection([700]), t.Resample([555, 777], 30)]
+STEPS = [
+    t.Log(),
+    t.Reciprocal(),
+    t.Sqrt(),
+    t.Absorbance(),
+    t.Reflectance(),
+    t.KubelkaMunk(),
+    t.SNV(),
+    t.MSC(),
+]
+STEPS += [
+    t.Derivative(),
+    t.Derivative(2, 50),
+    t.Smooth(50),
+    t.FractionalDerivative(0.5),
+    t.Detrend(),
+    t.Trim(520, 800),
+]
+STEPS += [
+    t.DropBands([(600, 650)]),
+    t.ContinuumRemoval(),
+    t.SpliceCorrection([700]),
+    t.Resample([555, 777], 30),
+]
 STEPS += [t.EPO(*PAIRS), t.PDS(*PAIRS), sp.ExtremumSelector(), sp.BandPairSelector()]
 
 
@@ -44,7 +65,15 @@ class OnAnAxis(TransformerMixin, BaseEstimator):
         return tags
 
 
-REGRESSORS = [sp.OLS(), sp.Stepwise(), sp.BestSubset(3), sp.PLS(), sp.GaussianProcess(), sp.LocalPLS(), sp.Calibrator()]
+REGRESSORS = [
+    sp.OLS(),
+    sp.Stepwise(),
+    sp.BestSubset(3),
+    sp.PLS(),
+    sp.GaussianProcess(),
+    sp.LocalPLS(),
+    sp.Calibrator(),
+]
 
 
 @pytest.mark.filterwarnings("ignore::spectra.SpectraWarning")
@@ -58,8 +87,15 @@ def test_every_transform_is_checked():
 
 
 def test_spectra_pass_through_scikit_learns_tools(coarse):
-    model, y, folds = make_pipeline(t.Absorbance(), t.MSC(), sp.PLS(4)), coarse.samples.som, sp.folds(coarse, cv=4)
-    close(cross_val_predict(model, coarse, y, cv=folds), sp.cross_validate(model, coarse, "som", cv=4).predictions)
+    model, y, folds = (
+        make_pipeline(t.Absorbance(), t.MSC(), sp.PLS(4)),
+        coarse.samples.som,
+        sp.folds(coarse, cv=4),
+    )
+    close(
+        cross_val_predict(model, coarse, y, cv=folds),
+        sp.cross_validate(model, coarse, "som", cv=4).predictions,
+    )
     search = GridSearchCV(model, {"pls__n_components": [1, 6]}, cv=folds).fit(coarse, y)
     assert search.best_params_ == {"pls__n_components": 6}
 
@@ -84,7 +120,10 @@ class TestHonesty:
 
     def test_a_samples_own_value_does_not_move_its_held_out_prediction(self, model, coarse):
         y = coarse.samples.som.to_numpy()[:40]
-        before, after = (sp.cross_validate(model, coarse[:40], values, cv=3).predictions for values in (y, y + 9 * np.eye(40)[7]))
+        before, after = (
+            sp.cross_validate(model, coarse[:40], values, cv=3).predictions
+            for values in (y, y + 9 * np.eye(40)[7])
+        )
         close(after.iloc[7], before.iloc[7])
         assert not np.allclose(after, before)
 

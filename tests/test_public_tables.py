@@ -26,7 +26,14 @@ def test_ols(table, want):
     figures = fit.summary().tables["Fit"]
     close([fit.intercept_, *fit.coef_], list(want["coef"].values()))
     close([*fit.se_, *fit.vif_], [*want["se"], *want["vif"].values()])
-    names = {"r2": "r2", "adj_r2": "adj_r2", "rmse": "sigma", "f": "f", "aic": "extractAIC", "bic": "extractBIC"}
+    names = {
+        "r2": "r2",
+        "adj_r2": "adj_r2",
+        "rmse": "sigma",
+        "f": "f",
+        "aic": "extractAIC",
+        "bic": "extractBIC",
+    }
     names |= {"aic_likelihood": "AIC", "bic_likelihood": "BIC"}
     close(figures[list(names)], [want[name] for name in names.values()])
     for kind in ("prediction", "confidence"):
@@ -59,7 +66,10 @@ def test_pls(shared, table, want):
 def test_rda(table, want):
     Y, chem = table("varespec"), table("varechem")
     ours, theirs = sp.rda(Y, chem[["Al", "P", "K"]]), want["rda"]
-    close([ours.variance["total"], ours.r2, ours.adj_r2, ours.test(9).f], [theirs[k] for k in ("total", "r2", "adj_r2", "f")])
+    close(
+        [ours.variance["total"], ours.r2, ours.adj_r2, ours.test(9).f],
+        [theirs[k] for k in ("total", "r2", "adj_r2", "f")],
+    )
     close(ours.eigenvalues, theirs["eigenvalues"])
     scores = {"first_site_scaling1": ("samples", 1), "first_site_scaling2": ("samples", 2)}
     scores |= {"first_response_scaling2": ("responses", 2), "Al_biplot_scaling2": ("predictors", 2)}
@@ -67,13 +77,24 @@ def test_rda(table, want):
         close(ours.scores(which, scaling=scaling).iloc[0].abs(), np.abs(theirs[name]))
     ours, theirs = sp.rda(Y, chem[["Al", "P"]], condition=chem[["pH", "N"]]), want["partial_rda"]
     test = ours.test(9999)
-    close([ours.variance["conditioned"], ours.r2, ours.adj_r2, test.f], [theirs[k] for k in ("conditioned", "r2", "adj_r2", "f")])
+    close(
+        [ours.variance["conditioned"], ours.r2, ours.adj_r2, test.f],
+        [theirs[k] for k in ("conditioned", "r2", "adj_r2", "f")],
+    )
     close(ours.eigenvalues, theirs["eigenvalues"])
     assert abs(test.p_value - theirs["p_value_9999"]) < 3 * np.sqrt(2 * theirs["p_value_9999"] / 9999)
-    ours, theirs = sp.rda(table("dune"), table("dune_env")[["Management", "Moisture"]].astype(str)), want["rda_factors"]
-    close([ours.variance["total"], ours.adj_r2, *ours.eigenvalues], [theirs["total"], theirs["adj_r2"], *theirs["eigenvalues"]])
+    ours, theirs = (
+        sp.rda(table("dune"), table("dune_env")[["Management", "Moisture"]].astype(str)),
+        want["rda_factors"],
+    )
+    close(
+        [ours.variance["total"], ours.adj_r2, *ours.eigenvalues],
+        [theirs["total"], theirs["adj_r2"], *theirs["eigenvalues"]],
+    )
 
 
 def test_varpart(table, want):
     found = sp.varpart(sp.hellinger(table("mite")), {"env": table("mite_env"), "pcnm": table("mite_pcnm")})
-    close(found.fractions, [want["varpart"][name] for name in ("env_only", "pcnm_only", "shared", "residual")])
+    close(
+        found.fractions, [want["varpart"][name] for name in ("env_only", "pcnm_only", "shared", "residual")]
+    )

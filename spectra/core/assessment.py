@@ -24,8 +24,8 @@ _REASONS = {
     Doubt.OUT_OF_RANGE: "the prediction is outside the calibrated range",
     Doubt.NOT_POSITIVE: "some reflectance is 0 or below",
 }
-# Limits are this percentile of held-out values, widened since a small set shows little of its own tail.
-_PERCENTILE, _MARGIN = 99, 1.25
+# Limits are this percentile of held-out values, widened. At a higher one, one odd sample would blind a small set.
+_PERCENTILE, _MARGIN = 97.5, 1.25
 
 
 @dataclass

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from spectra.core.arrays import Array, spread_out
-from spectra.io.cells import MISSING, decimal_mark, is_number, to_number, unescaped
+from spectra.io.cells import MISSING, decimal_mark, escaped, is_number, to_number, unescaped
 from spectra.io.scans import LARGEST_FILE, NotSpectra, check_size
 
 # Stands in for a delimiter inside a cell, so that every line can be cut with str.split.
 _INNER = "\x1f"
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030", "cp932"]
 _DELIMITERS = ("\t", ";", ",", "|")
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
 
@@ -35,7 +36,10 @@ def text_of(path: Path, encoding: str | None) -> tuple[str, tuple[str, ...]]:
         data = path.read_bytes()  # type: ignore[assignment]
     if encoding:
         return data.decode(encoding).removeprefix("\ufeff"), ()
-    if (match := from_bytes(data).best()) is None:
+    # Tables hold too few words to judge by: left to itself, the library takes valid UTF-8 for Korean.
+    matches = from_bytes(data, threshold=100, cp_isolation=_ENCODINGS)
+    match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
+    if match is None or "\1" in str(match)[:5000]:
         raise NotSpectra("it is neither text nor an instrument format that is known here.")
     note = (
         f"The text was read as {match.encoding}. If letters look wrong, say so with read(..., encoding=...)."
@@ -173,7 +177,10 @@ def sheets_of(path: Path) -> list[Grid]:
 
 def _cell_text(cell: Any) -> str:
     # A spreadsheet holds the id 7 as 7.0.
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else "" if cell is None else str(cell)
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    # A sheet's cells are not escaped as text files' are, so they must survive being unescaped.
+    return "" if cell is None else escaped(cell) if str(cell)[:1] == "'" else str(cell)
 
 
 def _joined(cells: list[str], delimiter: str) -> str:

@@ -11,6 +11,7 @@ from spectra.core.messages import listing, unknown_column, warn
 from spectra.io.cells import is_number, lab_values, without_codes
 from spectra.io.scans import Options
 
+UNIT_COLUMN, QUANTITY_COLUMN = "spectra_unit", "spectra_quantity"
 # From the surest name to the least sure.
 _ID_NAMES = (
     r"(sample|soil|lab)?[\W_]*id",
@@ -73,13 +74,17 @@ def take_ids(columns: dict[Any, Any], count: int, options: Options) -> tuple[str
 
 def _could_be_ids(name: Any, columns: dict[Any, Any]) -> bool:
     """Words that are all different, or that repeat only where the other columns do."""
+    if name in (UNIT_COLUMN, QUANTITY_COLUMN):
+        return False
     cells = as_text(columns[name])
     if all(is_number(cell) for cell in cells if cell):
         return bool(_UNNAMED.fullmatch(str(name)) or re.fullmatch(r"(?i)n[or]\W?|#|.*[\W_]id", str(name)))
     if len(set(cells)) == len(cells):
         return True
     others = [as_text(column) for column in columns.values()]
-    return len(columns) > 1 and len(set(zip(*others, strict=True))) == len(set(cells)) > len(cells) / 12
+    return len(columns) > 1 and len(set(zip(*others, strict=True))) == len(set(cells)) > max(
+        1, len(cells) / 12
+    )
 
 
 def typed_columns(

@@ -18,10 +18,17 @@ from spectra.core.spectra import FRAME_KEY
 from spectra.io.cells import is_number
 from spectra.io.grid import Grid, sheets_of
 from spectra.io.layouts import AXIS_NAME, Layout, find_layout
-from spectra.io.sample_columns import as_text, id_column_among, named_columns, take_ids, typed_columns
+from spectra.io.sample_columns import (
+    QUANTITY_COLUMN,
+    UNIT_COLUMN,
+    as_text,
+    id_column_among,
+    named_columns,
+    take_ids,
+    typed_columns,
+)
 from spectra.io.scans import NotSpectra, Options, Scans, joins_text, numbered, quantity_in
 
-UNIT_COLUMN, QUANTITY_COLUMN = "spectra_unit", "spectra_quantity"
 _EXPORTED_FILE = re.compile(r"(?i)(\.(asd|sco|ref|sed|sig|txt|dpt|csv|gz|tsv))+$")
 
 

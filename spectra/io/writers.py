@@ -17,7 +17,7 @@ from spectra.core.messages import listing, warn
 from spectra.core.spectra import Spectra
 from spectra.io import envi
 from spectra.io.cells import escaped
-from spectra.io.tables import QUANTITY_COLUMN, UNIT_COLUMN
+from spectra.io.sample_columns import QUANTITY_COLUMN, UNIT_COLUMN
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384

@@ -149,7 +149,9 @@ class ExtremumSelector(Step):
             )
         both = self.signs == "both" or (self.signs == "auto" and "derivative" in spectra.quantity)
         sections = find_sections(spectra, self.sections, self.distance)
-        return ExtremumRule(spectra.bands, _joined(spectra), sections, both, self.distance, self.max_correlation)
+        return ExtremumRule(
+            spectra.bands, _joined(spectra), sections, both, self.distance, self.max_correlation
+        )
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
         data = single_target(labelled(spectra, y, least=3), self._name)
@@ -182,7 +184,9 @@ def _joined(spectra: Spectra) -> Array:
     repeats = np.abs(np.diff(some, axis=1)).max(axis=0) <= 1e-7 * np.abs(some[:, 1:]).max(axis=0)
     for run in spectra.runs:
         links = slice(run.start, run.stop - 1)
-        joined[links] &= ~(np.minimum.accumulate(repeats[links]) | np.minimum.accumulate(repeats[links][::-1])[::-1])
+        joined[links] &= ~(
+            np.minimum.accumulate(repeats[links]) | np.minimum.accumulate(repeats[links][::-1])[::-1]
+        )
     return joined
 
 

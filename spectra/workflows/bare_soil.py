@@ -55,7 +55,7 @@ class CoverRule:
         return {"red", "nir"} <= set(self.names)
 
     def green_plants(self, values: Array) -> Array:
-        """This holds on any scale. Red and dark soils reach an NDVI of 0.35, but have no dip in the red."""
+        """This holds on any scale. Red and peaty soils reach an NDVI of 0.5, but keep rising from green to red."""
         if not self.sees_vegetation:
             return np.zeros(len(values), bool)
         r, nm = dict(zip(self.names, values.T, strict=False)), self.nm
@@ -63,7 +63,7 @@ class CoverRule:
         if "green" not in r:
             return rise > 0.35 * total
         line = r["green"] + (r["nir"] - r["green"]) * (nm["red"] - nm["green"]) / (nm["nir"] - nm["green"])
-        return (rise > 0.25 * total) & (r["red"] < 0.85 * line)
+        return (rise > 0.25 * total) & (r["red"] < np.minimum(0.85 * line, 1.35 * r["green"]))
 
     def __call__(self, values: Array, *, bare_soil: bool) -> Array:
         """A code of MASKS for each row of `values` at `columns`."""

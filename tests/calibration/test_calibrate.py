@@ -26,7 +26,9 @@ def test_the_validation_is_that_of_the_whole_estimator(model, soils):
 
 
 def test_foreign_spectra_are_flagged_with_one_warning(model, soils):
-    strange = sp.Spectra([leaf(soils.bands), np.full(2081, 0.99), soils.values[0] * 0.25, soils.values[0]], soils.bands)
+    strange = sp.Spectra(
+        [leaf(soils.bands), np.full(2081, 0.99), soils.values[0] * 0.25, soils.values[0]], soils.bands
+    )
     table = model.assess(strange)
     assert table["flagged"].tolist() == [True, True, True, False]
     assert "unlike" in table["reason"][0] and "far out" in table["reason"][2] and not table["reason"][3]
@@ -44,7 +46,9 @@ def test_bounds(coarse):
 
 
 def test_the_unit_of_the_target_does_not_matter(coarse):
-    percent, per_kg = (sp.calibrate(coarse[:80], coarse.samples.som[:80] * k, cv=None).assess(coarse[80:]) for k in (1, 10))
+    percent, per_kg = (
+        sp.calibrate(coarse[:80], coarse.samples.som[:80] * k, cv=None).assess(coarse[80:]) for k in (1, 10)
+    )
     close(percent.iloc[:, :3] * 10, per_kg.iloc[:, :3], 1e-4)
 
 

@@ -18,7 +18,9 @@ def test_rows_are_chosen_by_mask_position_or_slice(soils):
 
 
 def test_averaging_reports_the_spread():
-    scans = sp.Spectra([[0.1, 0.2], [0.5, 0.5], [0.3, 0.4]], [500, 600], samples=pd.DataFrame(index=list("aba")))
+    scans = sp.Spectra(
+        [[0.1, 0.2], [0.5, 0.5], [0.3, 0.4]], [500, 600], samples=pd.DataFrame(index=list("aba"))
+    )
     means = scans.average_replicates()
     close(means, [[0.2, 0.3], [0.5, 0.5]])
     close(means.samples.loc["a", ["n_scans", "replicate_sd"]], [2, np.sqrt(0.02)])
@@ -35,7 +37,10 @@ def test_plots_leave_gaps_open(soils):
     assert np.isnan(ax.collections[0].get_paths()[0].vertices).any()
 
 
-@given(st.lists(st.integers(0, 11), min_size=12, max_size=40).filter(lambda g: len(set(g)) > 1), st.integers(2, 10))
+@given(
+    st.lists(st.integers(0, 11), min_size=12, max_size=40).filter(lambda g: len(set(g)) > 1),
+    st.integers(2, 10),
+)
 def test_folds_test_each_row_once_and_keep_groups_whole(groups, cv):
     groups = np.array(groups)
     folds = sp.folds(np.zeros((len(groups), 1)), groups=groups, cv=cv)

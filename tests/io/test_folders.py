@@ -59,10 +59,14 @@ def test_drift_is_evened_out_and_other_grids_are_refused(tmp_path):
 
 def joined(scans, lab_ids, **options):
     table = pd.DataFrame({"id": scans, "500": 0.1, "600": 0.2})
-    return sp.read(table, lab=pd.DataFrame({"id": lab_ids, "som": np.arange(len(lab_ids)) + 1.0}), **options).samples
+    return sp.read(
+        table, lab=pd.DataFrame({"id": lab_ids, "som": np.arange(len(lab_ids)) + 1.0}), **options
+    ).samples
 
 
-@pytest.mark.parametrize("scans", [["a1 ", "A12"], ["A1_rep2", "A12_rep2"], ["A1.1", "A12.1"], ["A100003.asd", "A1200003.asd"]])
+@pytest.mark.parametrize(
+    "scans", [["a1 ", "A12"], ["A1_rep2", "A12_rep2"], ["A1.1", "A12.1"], ["A100003.asd", "A1200003.asd"]]
+)
 def test_scans_find_their_samples(scans):
     assert joined(scans, ["A1", "A12"])["som"].to_dict() == {"A1": 1, "A12": 2}
 

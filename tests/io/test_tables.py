@@ -18,7 +18,10 @@ def want(coarse):
 
 
 def wide(spectra, label="{:g}".format):
-    return pd.concat([spectra.samples, pd.DataFrame(spectra.values, spectra.samples.index, map(label, spectra.bands))], axis=1)
+    return pd.concat(
+        [spectra.samples, pd.DataFrame(spectra.values, spectra.samples.index, map(label, spectra.bands))],
+        axis=1,
+    )
 
 
 def tall(spectra):
@@ -28,7 +31,11 @@ def tall(spectra):
 def same(found, want, *, lab=True):
     close(found, want)
     close(found.bands, want.bands)
-    assert (found.unit, found.quantity, list(found.samples.index)) == (want.unit, want.quantity, list(want.samples.index))
+    assert (found.unit, found.quantity, list(found.samples.index)) == (
+        want.unit,
+        want.quantity,
+        list(want.samples.index),
+    )
     if lab:
         close(found.samples[["som", "ph", "clay"]], want.samples)
 
@@ -43,7 +50,9 @@ SAVED = {
     "Unicode text": lambda f: f.to_csv(sep="\t", lineterminator="\r\n").encode("utf-16"),
     "sep line": lambda f: ("sep=;\n" + f.to_csv(sep=";")).encode(),
     "title": lambda f: ("Soils of 2019, dried at 40 C\n\n" + f.to_csv()).encode(),
-    "empty rows and columns": lambda f: "".join(f",{line},,\n,,\n" for line in f.to_csv().splitlines()).encode(),
+    "empty rows and columns": lambda f: "".join(
+        f",{line},,\n,,\n" for line in f.to_csv().splitlines()
+    ).encode(),
     "R's row names": lambda f: f.to_csv(index_label=False, quoting=2).encode(),
     "pandas' counter": lambda f: f.reset_index().to_csv().encode(),
     "reversed": lambda f: f.iloc[:, ::-1].to_csv().encode(),
@@ -62,7 +71,10 @@ def test_gzip_and_a_stated_encoding(want, tmp_path):
     same(sp.read(path, encoding="cp1252"), want)
 
 
-@pytest.mark.parametrize("form", ["{:g}", "{:.1f}", "{:g},0", "X{:g}", "nm{:g}", "{:g}nm", "wl_{:g}", "spc.{:g}", "scan_visnir.{:g}_ref"])
+@pytest.mark.parametrize(
+    "form",
+    ["{:g}", "{:.1f}", "{:g},0", "X{:g}", "nm{:g}", "{:g}nm", "wl_{:g}", "spc.{:g}", "scan_visnir.{:g}_ref"],
+)
 def test_band_headers_among_lab_headers(want, tmp_path, form):
     lab = ["clay_2015", "oc_usda.c729_w.pct", "X", "Y", "P2O5", "depth_20", "2019"]
     frame = wide(want, form.format)
@@ -75,7 +87,9 @@ def test_band_headers_among_lab_headers(want, tmp_path, form):
 
 @pytest.mark.parametrize(("form", "quantity"), [("m{:.1f}", None), ("scan_mir.{:g}_abs", "absorbance")])
 def test_mid_infrared_headers(form, quantity):
-    found = sp.read(pd.DataFrame(np.ones((2, 35)), columns=[form.format(band) for band in range(4000, 599, -100)]))
+    found = sp.read(
+        pd.DataFrame(np.ones((2, 35)), columns=[form.format(band) for band in range(4000, 599, -100)])
+    )
     assert (found.unit, found.bands[0], found.quantity) == ("cm-1", 600, quantity or "unknown")
 
 
@@ -103,7 +117,9 @@ def test_workbooks_with_lab_values_on_another_sheet(want, tmp_path):
         same(sp.read(tmp_path / name), want)
 
 
-@pytest.mark.parametrize(("factor", "word"), [(1, "Quantity: reflectance"), (100, "percent"), (10_000, "× 10,000")])
+@pytest.mark.parametrize(
+    ("factor", "word"), [(1, "Quantity: reflectance"), (100, "percent"), (10_000, "× 10,000")]
+)
 def test_the_scale_comes_from_the_bulk_and_the_display_says_so(want, factor, word):
     want.values[0, want.bands == 1860] = 72
     same(found := sp.read(wide(want.replace(values=want.values * factor))), want)
@@ -153,7 +169,9 @@ def test_refusals_name_the_file_and_the_cause(tmp_path, text, cause):
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv.gz", "out.xlsx", "out.sli"])
 def test_what_is_written_reads_back(want, tmp_path, name):
     ids = ["=1+1", "007", "a,b", 'q"{', "Å", "-1", "@x", "'=2", "7", "7", "1E5", "None"]
-    spectra = sp.Spectra(want.values * 9, want.bands, unit="cm-1", quantity="kubelka_munk", samples=pd.DataFrame(index=ids))
+    spectra = sp.Spectra(
+        want.values * 9, want.bands, unit="cm-1", quantity="kubelka_munk", samples=pd.DataFrame(index=ids)
+    )
     spectra.save(tmp_path / name)
     same(sp.read(tmp_path / name), spectra, lab=False)
 
@@ -164,5 +182,7 @@ def test_a_formula_stays_text(tmp_path):
     table = pd.DataFrame({"=A1": [-1.5]}, ["=1+1"])
     for name in ("t.xlsx", "t.csv"):
         sp.write_table(table, tmp_path / name)
-    assert [cell.data_type for row in openpyxl.load_workbook(tmp_path / "t.xlsx").active for cell in row] == list("sssn")
+    assert [
+        cell.data_type for row in openpyxl.load_workbook(tmp_path / "t.xlsx").active for cell in row
+    ] == list("sssn")
     assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == ["id,'=A1", "'=1+1,-1.5"]

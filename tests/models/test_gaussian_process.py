@@ -7,15 +7,23 @@ from spectra.models import gp_kernel
 from tests.helpers import close
 
 
-@pytest.mark.parametrize(("tuned", "exact", "tolerance"), [(800, 4500, 1e-7), (30, 4500, 1e-7), (30, 40, 1e-3)])
+@pytest.mark.parametrize(
+    ("tuned", "exact", "tolerance"), [(800, 4500, 1e-7), (30, 4500, 1e-7), (30, 40, 1e-3)]
+)
 def test_each_route_equals_refits_by_scikit_learn(monkeypatch, tuned, exact, tolerance):
     monkeypatch.setattr(gp_kernel, "_MOST_TUNED", tuned)
     monkeypatch.setattr(gp_kernel, "_MOST_EXACT", exact)
     rng = np.random.default_rng(0)
     points = rng.normal(0, 0.4, (70, 3)).astype(np.float32).astype(float)
-    y, units, form = np.sin(4 * points[:, 0]) + rng.normal(0, 0.3, 70), np.arange(70) % 30, gp_kernel.Matern(2)
+    y, units, form = (
+        np.sin(4 * points[:, 0]) + rng.normal(0, 0.3, 70),
+        np.arange(70) % 30,
+        gp_kernel.Matern(2),
+    )
     process, residuals = gp_kernel.fit_process(points, y[:, None], units, [form])
-    peer = GaussianProcessRegressor(form.height * kernels.Matern(2, nu=1.5), alpha=process.noise[0], optimizer=None)
+    peer = GaussianProcessRegressor(
+        form.height * kernels.Matern(2, nu=1.5), alpha=process.noise[0], optimizer=None
+    )
     close(process.predict(points + 0.1)[:, 0], peer.fit(points, y).predict(points + 0.1), tolerance)
     for unit in (0, 29):
         out = units == unit

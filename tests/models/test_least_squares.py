@@ -14,7 +14,10 @@ def test_ols_equals_r_with_a_factor_and_an_aliased_column(r):
     close(table["coef"], list(want["coef"].values()))
     close(table["se"], want["se"])
     close(table["p"], want["p"])
-    close(figures[["adj_r2", "f", "aic", "aic_likelihood", "bic_likelihood"]], [want[k] for k in ("adj_r2", "f", "aic", "AIC", "BIC")])
+    close(
+        figures[["adj_r2", "f", "aic", "aic_likelihood", "bic_likelihood"]],
+        [want[k] for k in ("adj_r2", "f", "aic", "AIC", "BIC")],
+    )
     close(fit.predict_interval(X[:3]), want["intervals"])
 
 
@@ -44,7 +47,9 @@ def test_partial_regression_equals_r_and_its_plot_has_the_coefficient_as_slope(r
 def test_a_printed_equation_reproduces_predict_on_collinear_bands(soils):
     few = soils.keep_bands(np.arange(700, 705))
     fit = sp.OLS().fit(few, "som")
-    printed = eval(fit.equation_.split("=")[1], {f"X{band:g}": few.values[:, at] for at, band in enumerate(few.bands)})
+    printed = eval(
+        fit.equation_.split("=")[1], {f"X{band:g}": few.values[:, at] for at, band in enumerate(few.bands)}
+    )
     close(printed, fit.predict(few), 1e-6)
 
 

@@ -24,7 +24,9 @@ def test_one_response_equals_r(r, kind):
 def test_many_responses_equal_r(r):
     fit, want = sp.PLS(4).fit(r["x"][NINE], r["Y"]), r["pls2"]
     close(fit.coef_, want["coef"])
-    for name, table in zip("TPWQ", (fit.x_scores_, fit.x_loadings_, fit.x_weights_, fit.y_loadings_), strict=True):
+    for name, table in zip(
+        "TPWQ", (fit.x_scores_, fit.x_loadings_, fit.x_weights_, fit.y_loadings_), strict=True
+    ):
         close_up_to_signs(table, want[name])
     close(sp.pls_cross_validate(r["x"][NINE], r["Y"], 4, cv="loo").rmse, want["rmse"])
 
@@ -38,7 +40,9 @@ def test_fifteen_samples_with_25_predictors_and_8_responses_equal_scikit_learn()
     close_up_to_signs(ours.y_scores_, theirs.y_scores_, 1e-6)
     standard = (X - X.mean(0)) / X.std(0, ddof=1)
     close(ours.x_scores_.to_numpy() @ ours.x_loadings_.T.to_numpy() + ours.x_residuals_, standard)
-    close(ours.explained_variance_["Y_cumulative"].iloc[-1], 1 - (ours.y_residuals_**2).sum().sum() / (14 * 8))
+    close(
+        ours.explained_variance_["Y_cumulative"].iloc[-1], 1 - (ours.y_residuals_**2).sum().sum() / (14 * 8)
+    )
     close(ours.distances()["q"], (ours.x_residuals_**2).sum(axis=1))
     close(ours.distances()["t2"].sum(), 4 * 14)
 
@@ -46,7 +50,9 @@ def test_fifteen_samples_with_25_predictors_and_8_responses_equal_scikit_learn()
 @pytest.mark.parametrize("shape", [(40, 300), (300, 20)])
 def test_all_folds_at_once_equal_one_fit_per_fold(soils, shape):
     rng = np.random.default_rng(0)
-    X = soils.values[rng.integers(125, size=shape[0])][:, :: 2000 // shape[1]] + rng.normal(0, 1e-3, (shape[0], 1))
+    X = soils.values[rng.integers(125, size=shape[0])][:, :: 2000 // shape[1]] + rng.normal(
+        0, 1e-3, (shape[0], 1)
+    )
     X += rng.normal(0, 1e-4, X.shape)
     y, groups = X[:, 3] / X[:, 11] + rng.normal(0, 0.01, len(X)), rng.integers(12, size=len(X))
     found = sp.pls_cross_validate(X, y, 12, groups=groups, cv=5)
@@ -81,7 +87,9 @@ def test_one_standard_error_takes_no_more_components_than_the_minimum(coarse):
     assert least.n_components_ == least.errors_.rmse.idxmin() > fewer.n_components_
 
 
-@pytest.mark.parametrize("plot", ["scores", "t_u", "loadings", "correlation_circle", "vip", "coefficients", "errors"])
+@pytest.mark.parametrize(
+    "plot", ["scores", "t_u", "loadings", "correlation_circle", "vip", "coefficients", "errors"]
+)
 def test_plots_have_labels_for_spectra_and_for_tables(coarse, r, plot):
     for fit in (sp.PLS(3).fit(coarse, "som"), sp.PLS(3, True).fit(r["x"][NINE], r["Y"])):
         ax = getattr(fit, f"plot_{plot}")()

@@ -15,7 +15,9 @@ SCORES = {"wa": "samples", "lc": "fitted", "sp": "responses", "bp": "predictors"
 
 def fitted(r, case):
     columns, condition, scale = CASES[case]
-    return sp.rda(r["Y"], r["x"][columns], condition=condition and r["x"][condition], scale=scale), r["rda"][case]
+    return sp.rda(r["Y"], r["x"][columns], condition=condition and r["x"][condition], scale=scale), r["rda"][
+        case
+    ]
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -24,7 +26,9 @@ def test_variances_and_scores_equal_vegan(r, case):
     close(ours.eigenvalues, want["eigenvalues"])
     close(ours.residual_eigenvalues, want["residual"])
     close([ours.variance["total"], ours.r2, ours.adj_r2], [want["total"], want["r2"], want["adj_r2"]])
-    close(ours.eigenvalues.sum() + ours.residual_eigenvalues.sum() + ours.variance["conditioned"], want["total"])
+    close(
+        ours.eigenvalues.sum() + ours.residual_eigenvalues.sum() + ours.variance["conditioned"], want["total"]
+    )
     signs = np.sign((ours.scores("responses").to_numpy() * want["scores"]["sp 2"]).sum(axis=0))
     for key, values in want["scores"].items():
         which, scaling = key.split()

@@ -5,7 +5,11 @@ from sklearn.pipeline import make_pipeline
 import spectra as sp
 from tests.helpers import close, thrice
 
-INDICES = {"difference": np.subtract, "ratio": np.divide, "normalized_difference": lambda a, b: (a - b) / (a + b)}
+INDICES = {
+    "difference": np.subtract,
+    "ratio": np.divide,
+    "normalized_difference": lambda a, b: (a - b) / (a + b),
+}
 
 
 @pytest.mark.parametrize("index", INDICES)
@@ -29,5 +33,7 @@ def test_the_selector_finds_a_planted_pair(coarse, index):
 
 
 def test_later_pairs_keep_their_distance(coarse):
-    pairs = sp.BandPairSelector(n_pairs=3, distance=100).fit(coarse, "som").pairs_[["first", "second"]].to_numpy()
+    pairs = (
+        sp.BandPairSelector(n_pairs=3, distance=100).fit(coarse, "som").pairs_[["first", "second"]].to_numpy()
+    )
     assert min(np.abs(pairs[k, :, None] - pairs[:k].ravel()).min() for k in (1, 2)) >= 100

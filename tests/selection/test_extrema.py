@@ -29,7 +29,10 @@ def test_a_true_extremum_beats_a_stronger_edge():
 def test_both_signs_keep_their_distance(distance, bands):
     axis = np.arange(400.0, 701)
     spectra, y = with_curve(bump(axis, 500, 0.8) - bump(axis, 530, 0.6) - bump(axis, 620, 0.3), axis)
-    assert sp.ExtremumSelector([(400, 700)], signs="both", distance=distance).fit(spectra, y).bands_.tolist() == bands
+    assert (
+        sp.ExtremumSelector([(400, 700)], signs="both", distance=distance).fit(spectra, y).bands_.tolist()
+        == bands
+    )
 
 
 def test_a_trough_above_zero_is_no_negative_extremum():

@@ -12,7 +12,10 @@ TERMS = [*"abcdefghi", "use", "block"]
 @pytest.mark.parametrize("criterion", ["aic", "bic"])
 @pytest.mark.parametrize("direction", ["forward", "both", "backward"])
 def test_stepwise_takes_the_steps_of_r(r, direction, criterion):
-    fit, want = sp.Stepwise(direction, criterion).fit(r["x"][TERMS], r["x"].y), r["stepwise"][f"{direction} {criterion}"]
+    fit, want = (
+        sp.Stepwise(direction, criterion).fit(r["x"][TERMS], r["x"].y),
+        r["stepwise"][f"{direction} {criterion}"],
+    )
     assert set(fit.selected_) == set(want["terms"])
     close(fit.path_[criterion], want["path"])
 

@@ -14,15 +14,35 @@ from tests.helpers import close
 
 NM = np.arange(400.0, 2451)
 GRIDS = [NM, NM[::2], NM[::10], np.geomspace(400, 2450, 300), NM[(NM < 1350) | (NM > 1450)]]
-STEPS = [t.Log(), t.Reciprocal(), t.Sqrt(), t.Absorbance(), t.KubelkaMunk(), t.SNV(), t.MSC(), t.Detrend(), t.Smooth(100)]
-STEPS += [t.Derivative(2, 100), t.FractionalDerivative(0.5), t.ContinuumRemoval(), t.SpliceCorrection([1000]), t.Trim(500, 2000)]
+STEPS = [
+    t.Log(),
+    t.Reciprocal(),
+    t.Sqrt(),
+    t.Absorbance(),
+    t.KubelkaMunk(),
+    t.SNV(),
+    t.MSC(),
+    t.Detrend(),
+    t.Smooth(100),
+]
+STEPS += [
+    t.Derivative(2, 100),
+    t.FractionalDerivative(0.5),
+    t.ContinuumRemoval(),
+    t.SpliceCorrection([1000]),
+    t.Trim(500, 2000),
+]
 
 
 @pytest.mark.parametrize("window", [None, 21, 100])
 @pytest.mark.parametrize("bands", GRIDS)
 def test_derivatives_are_per_nm_on_any_grid(bands, window):
     close(t.Derivative(1, window).transform(sp.Spectra(3 * bands, bands)).values, np.full((1, len(bands)), 3))
-    close(t.Derivative(2, window).transform(sp.Spectra(bands**2, bands)).values, np.full((1, len(bands)), 2), 1e-6)
+    close(
+        t.Derivative(2, window).transform(sp.Spectra(bands**2, bands)).values,
+        np.full((1, len(bands)), 2),
+        1e-6,
+    )
 
 
 @given(st.lists(st.floats(1, 2), min_size=5, max_size=80), st.floats(0.5, 60))
@@ -40,9 +60,13 @@ def test_no_window_reaches_across_removed_bands(removed):
         close(values, np.full(values.shape, 3))
 
 
-@pytest.mark.parametrize(("step", "order"), [(t.Smooth(21), 0), (t.Derivative(1, 21), 1), (t.Derivative(2, 21), 2)])
+@pytest.mark.parametrize(
+    ("step", "order"), [(t.Smooth(21), 0), (t.Derivative(1, 21), 1), (t.Derivative(2, 21), 2)]
+)
 def test_savitzky_golay_equals_scipy(soils, step, order):
-    np.testing.assert_allclose(step.transform(soils), signal.savgol_filter(soils.values, 21, 2, order), atol=1e-12)
+    np.testing.assert_allclose(
+        step.transform(soils), signal.savgol_filter(soils.values, 21, 2, order), atol=1e-12
+    )
 
 
 def test_pointwise_and_scatter_steps_equal_their_formulas(coarse):
@@ -69,7 +93,11 @@ def test_fractional_derivatives_follow_the_closed_form():
     line = sp.Spectra((NM - 400) / 4000, NM)
     close(t.FractionalDerivative(0).transform(line), line)
     close(t.FractionalDerivative(1).transform(line).values[0, 1:], np.full(len(NM) - 1, 1 / 4000))
-    close(t.FractionalDerivative(0.5).transform(line).values[0, 200:], np.sqrt(NM[200:] - 400) / special.gamma(1.5) / 4000, 1e-3)
+    close(
+        t.FractionalDerivative(0.5).transform(line).values[0, 200:],
+        np.sqrt(NM[200:] - 400) / special.gamma(1.5) / 4000,
+        1e-3,
+    )
 
 
 @pytest.mark.parametrize("step", STEPS, ids=repr)
@@ -119,7 +147,11 @@ def test_steps_at_detector_joins_vanish(joins, stated):
     smooth = 0.2 + NM / 9000 + 0.02 * np.sin(NM / 200)
     steps = sum((0.02 * ((NM > join) - float(join < 1400)) for join in joins), np.zeros(len(NM)))
     samples = pd.DataFrame({"joins": [" ".join(map(str, joins))]}) if stated else None
-    close(t.SpliceCorrection().fit_transform(sp.Spectra(smooth + steps, NM, samples=samples)).values[0], smooth, 1e-4)
+    close(
+        t.SpliceCorrection().fit_transform(sp.Spectra(smooth + steps, NM, samples=samples)).values[0],
+        smooth,
+        1e-4,
+    )
 
 
 def test_resampling_keeps_constants_and_names_what_is_not_covered(soils):

@@ -24,7 +24,9 @@ def test_selections_equal_the_textbook_algorithm(seed, count, width):
     in_x, in_y = cdist(X, X), np.abs(y - y[:, None])
     assert sp.kennard_stone(X, n).tolist() == by_the_book(in_x, n)
     assert sp.spxy(X, y, n).tolist() == by_the_book(in_x / in_x.max() + in_y / in_y.max(), n)
-    assert sp.kennard_stone(X, n, metric="mahalanobis", n_components=width).tolist() == by_the_book(cdist(X, X, "mahalanobis"), n)
+    assert sp.kennard_stone(X, n, metric="mahalanobis", n_components=width).tolist() == by_the_book(
+        cdist(X, X, "mahalanobis"), n
+    )
 
 
 def test_no_sample_is_taken_twice():

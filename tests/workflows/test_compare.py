@@ -21,7 +21,12 @@ def test_the_papers_bands_are_found_again(study):
 
 
 def test_a_row_equals_the_pipeline_of_its_public_steps(study, soils):
-    steps = [t.Trim(400, 2450), t.DropBands([(1350, 1450), (1800, 1950)]), t.Reciprocal(), t.Derivative(1, 21)]
+    steps = [
+        t.Trim(400, 2450),
+        t.DropBands([(1350, 1450), (1800, 1950)]),
+        t.Reciprocal(),
+        t.Derivative(1, 21),
+    ]
     model = make_pipeline(*steps, sp.ExtremumSelector(), sp.Stepwise("backward", "f"))
     row = study.table.loc["(1/R)'"]
     close(sp.cross_validate(model, soils, "som").metrics[["r2", "rmse"]], row[["r2_cv", "rmse_cv"]])
@@ -31,7 +36,9 @@ def test_a_row_equals_the_pipeline_of_its_public_steps(study, soils):
 
 def test_absorbance_percent_frames_and_replicates_give_the_same_table(coarse):
     expected = sp.compare_transforms(coarse, "som", permutations=19).table
-    frame = pd.concat([coarse.samples, pd.DataFrame(coarse.values * 100, coarse.samples.index, coarse.bands)], axis=1)
+    frame = pd.concat(
+        [coarse.samples, pd.DataFrame(coarse.values * 100, coarse.samples.index, coarse.bands)], axis=1
+    )
     for same in (t.Absorbance().transform(coarse), frame, thrice(coarse)):
         table = sp.compare_transforms(same, "som", permutations=19).table
         assert table["bands"].equals(expected["bands"])
@@ -61,8 +68,12 @@ def test_bands_that_reach_zero_are_left_out_with_a_word(coarse):
 
 
 def test_own_transforms_that_learn_and_plain_stepwise(coarse):
-    table = sp.compare_transforms(coarse, "som", transforms={"MSC": t.MSC()}, stepwise=True, permutations=0).table
-    plain = make_pipeline(t.Trim(400, 2450), t.DropBands([(1350, 1450), (1800, 1950)]), t.MSC(), sp.Stepwise(criterion="f"))
+    table = sp.compare_transforms(
+        coarse, "som", transforms={"MSC": t.MSC()}, stepwise=True, permutations=0
+    ).table
+    plain = make_pipeline(
+        t.Trim(400, 2450), t.DropBands([(1350, 1450), (1800, 1950)]), t.MSC(), sp.Stepwise(criterion="f")
+    )
     close(table.loc["MSC", "stepwise_rmse_cv"], sp.cross_validate(plain, coarse, "som").metrics["rmse"])
 
 
@@ -75,7 +86,11 @@ def test_the_table_and_figures_are_written(study, tmp_path):
 
 @pytest.mark.parametrize(
     ("rows", "target", "cause"),
-    [(125, "SOM", "no column 'SOM'.*Did you mean 'som'"), (125, np.ones(125), "constant"), (6, "som", "Too few samples")],
+    [
+        (125, "SOM", "no column 'SOM'.*Did you mean 'som'"),
+        (125, np.ones(125), "constant"),
+        (6, "som", "Too few samples"),
+    ],
 )
 def test_bad_input_is_named(coarse, rows, target, cause):
     with pytest.raises(ValueError, match=cause):

@@ -43,7 +43,9 @@ def expected(model, cube):
 
 
 @pytest.mark.parametrize(("interleave", "dtype"), [("bsq", ">i2"), ("bil", "<u2"), ("bip", "<f4")])
-@pytest.mark.parametrize("header", [{}, {"reflectance_scale_factor": 10000}, {"data_gain_values": [1e-4] * 100}])
+@pytest.mark.parametrize(
+    "header", [{}, {"reflectance_scale_factor": 10000}, {"data_gain_values": [1e-4] * 100}]
+)
 def test_each_pixel_equals_assess(model, scene, tmp_path, interleave, dtype, header):
     cube = (scene * 10000).astype(dtype)
     image = write_cube(tmp_path / "in.hdr", cube, BANDS / 1000, interleave=interleave, offset=13, **header)
@@ -73,7 +75,9 @@ def test_bad_bands_no_data_and_other_cover(soils, scene, tmp_path):
     good = (BANDS < 1350) | (BANDS > 1450)
     scene[0, :5] = np.array([leaf(BANDS), BANDS * 0 - 9999, BANDS * 0 - 0.005, 20 / BANDS**1.1, BANDS / 1000])
     scene[0, 5, 3], scene[0, 6, 1], scene[..., ~good], scene[..., 70] = -9999, -0.001, 72, -9999
-    image = write_cube(tmp_path / "in.hdr", scene, BANDS, bbl=good.astype(int), data_ignore_value=-9999, fwhm=[20] * 100)
+    image = write_cube(
+        tmp_path / "in.hdr", scene, BANDS, bbl=good.astype(int), data_ignore_value=-9999, fwhm=[20] * 100
+    )
     seen = sp.to_sensor(soils, image)
     assert seen.bands.tolist() == [band for band in BANDS[good] if band != BANDS[70]]
     result = sp.map_image(make_pipeline(t.Log(), sp.PLS(4)).fit(seen, "som"), image, tmp_path / "out.hdr")
@@ -127,7 +131,9 @@ def test_an_interrupted_run_leaves_nothing(model, scene, tmp_path, monkeypatch):
 
 
 def test_sentinel_2(soils, tmp_path):
-    flat, line = sp.to_sensor(sp.Spectra([soils.bands * 0 + 0.3, soils.bands / 5000], soils.bands), "sentinel-2b").values
+    flat, line = sp.to_sensor(
+        sp.Spectra([soils.bands * 0 + 0.3, soils.bands / 5000], soils.bands), "sentinel-2b"
+    ).values
     seen = sp.to_sensor(soils, "sentinel-2b")
     close(flat, [0.3] * 10)
     close(line * 5000, seen.bands, 2e-4)
@@ -138,7 +144,11 @@ def test_sentinel_2(soils, tmp_path):
     sp.map_image(model, write_cube(tmp_path / "in.hdr", cube, nominal), tmp_path / "out.hdr")
     close(layers(tmp_path / "out.hdr")[:, 0], model.predict(seen), 1e-6)
     with pytest.raises(ValueError, match=r"needs 832\.9 nm"):
-        sp.map_image(model, write_cube(tmp_path / "in.hdr", np.delete(cube, 6, 2), np.delete(nominal, 6)), tmp_path / "out.hdr")
+        sp.map_image(
+            model,
+            write_cube(tmp_path / "in.hdr", np.delete(cube, 6, 2), np.delete(nominal, 6)),
+            tmp_path / "out.hdr",
+        )
 
 
 def test_blocks_folds_and_targets_run_on_a_dask_cluster(model, library, scene, tmp_path):
@@ -148,11 +158,20 @@ def test_blocks_folds_and_targets_run_on_a_dask_cluster(model, library, scene, t
     def work(n_jobs):
         sp.map_image(model, image, tmp_path / "out.hdr", n_jobs=n_jobs)
         folds = sp.calibrate(library, "som", cv=3, n_jobs=n_jobs).validation_.predictions
-        targets = sp.assess(sp.calibrate(library, ["ph", "clay"], cv=None, n_jobs=n_jobs), library)["ph_upper"]
-        return layers(tmp_path / "out.hdr"), folds, targets, sp.cross_validate(model, library, "som", n_jobs=n_jobs).predictions
+        targets = sp.assess(sp.calibrate(library, ["ph", "clay"], cv=None, n_jobs=n_jobs), library)[
+            "ph_upper"
+        ]
+        return (
+            layers(tmp_path / "out.hdr"),
+            folds,
+            targets,
+            sp.cross_validate(model, library, "som", n_jobs=n_jobs).predictions,
+        )
 
     local = work(1)
-    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster, distributed.Client(cluster) as client, joblib.parallel_config("dask"):
         for remote, here in zip(work(-1), local, strict=True):
             close(remote, here, 1e-6)

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import spectra as sp
+from spectra.cli import main
+from tests.helpers import close, write_cube
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_with_soils(coarse, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    coarse.save("soils.csv")
+
+
+def test_compare_prints_and_writes(coarse, capsys):
+    assert main(["compare", "soils.csv", "--target", "som", "--permutations", "9", "--out", "study"]) == 0
+    study = sp.compare_transforms(coarse, "som", permutations=9)
+    assert study.best.equation_ in capsys.readouterr().out
+    close(pd.read_csv("study/table.csv")["rmse_cv"], study.table["rmse_cv"])
+
+
+def test_from_a_table_to_a_model_a_sheet_and_a_map(coarse, tmp_path):
+    write_cube(tmp_path / "scene.hdr", coarse.values.reshape(25, 5, -1), coarse.bands)
+    for line in (
+        "convert soils.csv --out soils.xlsx",
+        "calibrate soils.xlsx --target som --cv 2 --out som.spectra --report som.html",
+        "predict som.spectra soils.csv --out results.xlsx",
+        "map som.spectra scene.hdr --out map.hdr --plot map.png",
+    ):
+        assert main(line.split()) == 0
+    expected = sp.load("som.spectra").assess(coarse)["prediction"]
+    close(pd.read_excel("results.xlsx")["prediction"], expected)
+    close(np.fromfile("map.img", "<f4")[:125], expected, 1e-6)
+    assert (tmp_path / "som.html").exists() and (tmp_path / "map.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("compare soils.csv --target carbon --out study", "no column 'carbon'"),
+        ("compare absent.csv --target som --out study", "no file 'absent.csv'"),
+        ("compare soils.csv --target som --cv none", "cv"),
+        ("calibrate soils.csv --target som --scale tenths --out m", "scale='tenths'"),
+        ("predict soils.csv soils.csv --out r.csv", "no model file"),
+        ("convert soils.csv --out soils.csv", "overwrite"),
+        ("convert soils.csv --out soils.doc", "must end in"),
+    ],
+)
+def test_bad_input_gives_one_message_and_no_output(line, cause, capsys, tmp_path):
+    assert main(line.split()) == 1
+    printed = capsys.readouterr()
+    assert cause in printed.err and printed.err.count("\n") == 1 and not printed.out
+    assert [file.name for file in tmp_path.iterdir()] == ["soils.csv"]
+
+
+def test_help_loads_no_heavy_library():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "spectra", "--help"], capture_output=True, text=True
+    )
+    assert "compare" in run.stdout and "numpy" not in run.stderr
