@@ -145,7 +145,7 @@ def test_continuum_removal_at_the_edges(coarse):
 @pytest.mark.parametrize("joins", [[], [1000], [1000, 1800], [1000, 1830], [700, 1000, 1830]])
 def test_steps_at_detector_joins_vanish(joins, stated):
     smooth = 0.2 + NM / 9000 + 0.02 * np.sin(NM / 200)
-    steps = sum((0.02 * ((NM > join) - float(join < 1400)) for join in joins), np.zeros(len(NM)))
+    steps = sum((0.02 * ((join < NM) - float(join < 1400)) for join in joins), np.zeros(len(NM)))
     samples = pd.DataFrame({"joins": [" ".join(map(str, joins))]}) if stated else None
     close(
         t.SpliceCorrection().fit_transform(sp.Spectra(smooth + steps, NM, samples=samples)).values[0],

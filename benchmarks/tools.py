@@ -1,0 +1,78 @@
+"""Inputs of any size, and the stopwatch."""
+
+import threading
+import time
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+import spectra as sp
+
+SHARED = Path(__file__).parents[2] / "shared"
+ASD = np.arange(350.0, 2501)
+
+
+def soils(n, bands=ASD, unit="nm", seed=0):
+    """Noisy mixtures of the example's soils, stretched over any axis."""
+    source, rng = cache(sp.example)(), np.random.default_rng(seed)
+    nm = bands if unit == "nm" else np.interp(bands, bands[[0, -1]], [420, 2500])
+    shares = rng.dirichlet(np.full(len(source), 0.02), n)
+    values = shares @ np.array([np.interp(nm, source.bands, row) for row in source.values])
+    values += rng.normal(0, 2e-4, values.shape)
+    lab = pd.DataFrame(
+        shares @ source.samples.to_numpy() + rng.normal(0, 0.2, (n, 3)), columns=source.samples.columns
+    )
+    lab = lab.assign(field=[f"F{code}" for code in rng.integers(n // 4, size=n)]).rename(index="S{}".format)
+    return sp.Spectra(values, bands, unit=unit, samples=lab)
+
+
+def write_scene(path, library, lines, samples, interleave="bsq"):
+    """A cube of 32-bit floats in which every line is the same draw from the library."""
+    line = library.values[np.random.default_rng(0).integers(len(library), size=samples)].astype("<f4")
+    with path.with_suffix(".img").open("wb") as stream:
+        for part in {"bsq": line.T, "bil": [line.T], "bip": [line]}[interleave]:
+            stream.writelines([part.tobytes()] * lines)
+    path.write_text(
+        f"ENVI\nlines = {lines}\nsamples = {samples}\nbands = {line.shape[1]}\ndata type = 4\nbyte order = 0\n"
+        f"interleave = {interleave}\nwavelength = {{{', '.join(map(str, library.bands))}}}\n"
+    )
+    return line
+
+
+def timed(work, patience=3.0):
+    """The least of up to seven times, as many as `patience` seconds allow, and the result."""
+    times = []
+    while len(times) < 7 and sum(times) < patience:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def measured(work, patience=0.5):
+    """Seconds; the peak rise of this process's own memory in MB, without mapped files; and the result."""
+    process, done = psutil.Process(), threading.Event()
+
+    def own():
+        info = process.memory_info()
+        return info.rss - getattr(info, "shared", 0)
+
+    def watch():
+        while not done.wait(0.01):
+            seen.append(own())
+
+    seen, watcher = [own()], threading.Thread(target=watch)
+    watcher.start()
+    try:
+        seconds, result = timed(work, patience)
+    finally:
+        done.set()
+        watcher.join()
+    return seconds, (max(seen) - seen[0]) / 1e6, result
+
+
+def duration(seconds):
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
