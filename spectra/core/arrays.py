@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from spectra.core.parallel import for_each, one_blas_thread
+
 Array = NDArray[Any]
+_LARGE = 4_000_000
 
 
 def chunks(count: int, cells_each: int, budget: int = 4_000_000) -> Iterator[slice]:
@@ -22,7 +25,7 @@ def spread_out(count: int, most: int) -> Array:
 
 
 def sum_squares(values: Array, axis: int = -1) -> Array:
-    moved = np.moveaxis(values, axis, -1)
+    moved = values if axis == -1 else np.moveaxis(values, axis, -1)
     return np.einsum("...i,...i->...", moved, moved)
 
 
@@ -32,11 +35,24 @@ def safe_divide(top: Any, bottom: Any) -> Array:
     return np.divide(top, bottom, out=np.zeros(shape), where=bottom != 0)
 
 
+def column_means(values: Array) -> Array:
+    with one_blas_thread():
+        return np.full(len(values), 1 / len(values)) @ values
+
+
 def centred(values: Array) -> Array:
     """Columns less their means; a constant column becomes exactly zero."""
-    shifted = values - values[0]
-    shifted -= shifted.mean(axis=0)
-    return shifted
+    if values.size < _LARGE or values.ndim != 2:
+        shifted = values - values[0]
+        shifted -= shifted.mean(axis=0)
+        return shifted
+    result, means = np.empty(values.shape), column_means(values)
+    suspects = np.flatnonzero(values[0] == values[-1])
+    constant = suspects[(values[:, suspects] == values[0, suspects]).all(axis=0)]
+    means[constant] = values[0, constant]
+    parts = chunks(len(values), values.shape[1], _LARGE // 8)
+    for_each(lambda rows: np.subtract(values[rows], means, out=result[rows]), parts)
+    return result
 
 
 def column_scales(deviations: Array) -> Array:
@@ -54,6 +70,11 @@ def group_means(values: Array, codes: Array) -> Array:
 
 def first_of_each(codes: Array) -> Array:
     return np.unique(codes, return_index=True)[1]
+
+
+def differs_from_first(values: Array, codes: Array) -> Array:
+    """Mask of the rows that differ from the first row with their code."""
+    return np.asarray(~np.isclose(values, values[first_of_each(codes)][codes], rtol=1e-9, atol=0).all(axis=1))
 
 
 def squared_distances(first: Array, second: Array) -> Array:

@@ -66,6 +66,9 @@ class Folds:
     def recoded(self, codes: Array) -> "Folds":
         """The same folds over `codes[row]`; rows with a negative code drop out."""
 
+        if np.array_equal(codes, np.arange(self.n_rows)) and all(map(len, self.tested)):
+            return self
+
         def recode(rows: Array) -> Array:
             return np.unique(codes[rows][codes[rows] >= 0])
 

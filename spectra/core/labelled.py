@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from spectra.core.alignment import align, ids_of
-from spectra.core.arrays import Array, first_of_each, group_means
+from spectra.core.arrays import Array, differs_from_first, first_of_each, group_means
 from spectra.core.containers import LabValues, frame_numbers, take_rows
 from spectra.core.messages import counted, listing, quoted, unknown_column
 from spectra.core.spectra import Spectra
@@ -82,15 +82,14 @@ def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying
     y, names = _target_values(X, target, ids)
     kept = np.flatnonzero(~np.isnan(y if y.ndim == 1 else y.sum(axis=1)))
     samples = pd.factorize(ids[kept], use_na_sentinel=False)[0]
-    count = len(np.unique(samples))
+    count = int(samples.max(initial=-1)) + 1
     if count < least:
         raise ValueError(
             f"Too few samples: at least {least} are needed, but only {counted(count, 'sample')} "
             f"{'has' if count == 1 else 'have'} a value of {listing(names)}."
         )
     y, columns = y[kept], y[kept].reshape(len(kept), -1)
-    differ = ~np.isclose(columns, columns[first_of_each(samples)][samples], rtol=1e-9, atol=0).all(axis=1)
-    if differ.any():
+    if count < len(kept) and (differ := differs_from_first(columns, samples)).any():
         raise ValueError(
             f"Rows with the ids {listing(ids[kept][differ].unique())} differ in {listing(names)}, so they are "
             "no replicates of one sample. Correct the values, or give each sample its own id."
@@ -101,7 +100,8 @@ def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying
             f"{quoted(names[at])} is constant ({columns[0, at]:g} in every sample), so there is nothing to "
             "predict. Choose a target that varies."
         )
-    return Labelled(kept, ids[kept], y, names, samples, unit_codes(X, groups, kept), groups is not None)
+    units = samples if groups is None and len(kept) == len(ids) else unit_codes(X, groups, kept)
+    return Labelled(kept, ids[kept], y, names, samples, units, groups is not None)
 
 
 def _column(X: Any, name: str) -> pd.Series:
@@ -137,15 +137,18 @@ def _target_values(X: Any, target: Any, ids: pd.Index) -> tuple[Array, list[Any]
         names = ["y"] if target.ndim == 1 else [f"y{column + 1}" for column in range(target.shape[1])]
         target = pd.Series(target) if target.ndim == 1 else pd.DataFrame(target, columns=names)
     flat = isinstance(target, pd.Series)
-    frame = (target.to_frame("y" if target.name is None else target.name) if flat else target).set_axis(ids)
-    values = frame_numbers(frame)
+    names = ["y" if target.name is None else target.name] if flat else list(target.columns)
+    if flat and target.dtype == np.float64:
+        values = target.to_numpy()[:, None]
+    else:
+        values = frame_numbers(pd.DataFrame(target).set_axis(ids).set_axis(names, axis=1))
     if (wrong := np.isinf(values) | np.isin(values, MISSING_CODES)).any():
         row, column = np.argwhere(wrong)[0]
         raise ValueError(
-            f"Sample {quoted(ids[row])} has {values[row, column]:g} for {quoted(frame.columns[column])}, "
+            f"Sample {quoted(ids[row])} has {values[row, column]:g} for {quoted(names[column])}, "
             "which is no measurement. Replace it with NaN to leave the sample out."
         )
-    return values[:, 0] if flat else values, list(frame.columns)
+    return values[:, 0] if flat else values, names
 
 
 def unit_codes(X: Any, groups: Any, needed: Array | None = None) -> Array:

@@ -3,29 +3,26 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from spectra.core.arrays import Array
 
 
-def prediction_metrics(measured: Array, predicted: Array) -> pd.Series:
+def prediction_metrics(measured: Array, predicted: Array) -> dict[str, Any]:
     """R², RMSE, MAE, bias (predicted less measured), RPD, RPIQ and Lin's concordance."""
     errors, deviations = predicted - measured, measured - measured.mean()
     mse, variance = np.mean(errors**2), np.mean(deviations**2)
     covariance = np.mean(deviations * (predicted - predicted.mean()))
     lower, upper = np.percentile(measured, [25, 75])
     with np.errstate(divide="ignore", invalid="ignore"):
-        return pd.Series(
-            {
-                "r2": 1 - mse / variance if variance else np.nan,
-                "rmse": np.sqrt(mse),
-                "mae": np.mean(np.abs(errors)),
-                "bias": errors.mean(),
-                "rpd": np.sqrt(variance * len(errors) / (len(errors) - 1) / mse),
-                "rpiq": (upper - lower) / np.sqrt(mse),
-                "ccc": 2 * covariance / (variance + predicted.var() + errors.mean() ** 2),
-            }
-        )
+        return {
+            "r2": 1 - mse / variance if variance else np.nan,
+            "rmse": np.sqrt(mse),
+            "mae": np.mean(np.abs(errors)),
+            "bias": errors.mean(),
+            "rpd": np.sqrt(variance * len(errors) / (len(errors) - 1) / mse),
+            "rpiq": (upper - lower) / np.sqrt(mse),
+            "ccc": 2 * covariance / (variance + predicted.var() + errors.mean() ** 2),
+        }
 
 
 def adjusted_r2(r2: Any, n: Any, p: Any) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spectra.core.alignment import align, has_ids, ids_of
-from spectra.core.arrays import Array, centred, first_of_each, group_means
+from spectra.core.arrays import Array, centred, differs_from_first, first_of_each, group_means
 from spectra.core.containers import holds_spectra
 from spectra.core.design import Design
 from spectra.core.messages import listing
@@ -73,10 +73,7 @@ class SampleTables:
         return Table(design, centred(values))
 
     def _require_same_in_replicates(self, values: Array, name: str) -> None:
-        differ = ~np.isclose(values, values[first_of_each(self._codes)][self._codes], rtol=1e-9, atol=0).all(
-            axis=1
-        )
-        if differ.any():
+        if (differ := differs_from_first(values, self._codes)).any():
             raise ValueError(
                 f"Rows with the ids {listing(self._rows[differ].unique())} differ in {name}, so they are no "
                 "replicates of one sample. Correct the values, or give each sample its own id."

@@ -10,6 +10,7 @@ import pandas as pd
 from spectra.core import axis
 from spectra.core.arrays import Array, first_of_each, group_means, sum_squares
 from spectra.core.messages import counted, listing, quoted, unknown_column
+from spectra.core.parallel import one_blas_thread
 from spectra.core.quantities import quantity_named
 from spectra.core.results import Result
 from spectra.plots.curves import plot_spectra
@@ -151,7 +152,8 @@ class Spectra(Result):
 
     def require_finite(self, who: str) -> None:
         # One product finds any NaN or infinity without a mask as large as the data.
-        with np.errstate(invalid="ignore", over="ignore"):
+        # It runs on one thread: BLAS's own would go on spinning, and slow the next step down.
+        with np.errstate(invalid="ignore", over="ignore"), one_blas_thread():
             suspect = not np.isfinite(self.values @ np.ones(len(self.bands))).all()
         if suspect and (bad := ~np.isfinite(self.values)).any():
             raise ValueError(

@@ -59,8 +59,13 @@ def _mixture(what: str, kinds: dict[str, Any]) -> ReadError:
 
 def _on_one_grid(names: list[str], parts: list[Scans], unit: str | None) -> tuple[Spectra, tuple[str, ...]]:
     members: dict[Any, list[int]] = defaultdict(list)
+    # Files of one instrument often share the very same array, which then is hashed once.
+    keys = {
+        identity: bands.tobytes()
+        for identity, bands in {id(part.bands): part.bands for part in parts}.items()
+    }
     for number, part in enumerate(parts):
-        members[part.bands.tobytes(), part.unit].append(number)
+        members[keys[id(part.bands)], part.unit].append(number)
     grids = []
     for numbers in sorted(members.values(), key=len, reverse=True):
         first = parts[numbers[0]]

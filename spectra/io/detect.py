@@ -60,7 +60,7 @@ def head_of(path: Path) -> bytes:
         raise ValueError(
             f"its {size / 2**30:.0f} GB are over the limit of {LARGEST_FILE // 2**30} GB. Read it in parts."
         )
-    with path.open("rb") as stream:
+    with open(path, "rb", buffering=0) as stream:
         return stream.read(512)
 
 

@@ -62,7 +62,8 @@ class Grid:
         blank = f" \t\0\xa0{self.delimiter}"
         filled = [number for number, line in enumerate(self.lines) if line.lstrip(blank)]
         self.lines, self.places = [self.lines[number] for number in filled], self.places[filled]
-        cells = [cell for row in spread_out(len(self.lines), 40) for cell in self.row(row)[-60:]]
+        ends = (self.lines[row].rsplit(self.delimiter, 60)[-60:] for row in spread_out(len(self.lines), 40))
+        cells = [self._clean(cell) for end in ends for cell in end]
         self.decimal = decimal_mark(cells) or (
             "," if self.delimiter == ";" and any("," in c for c in cells) else None
         )

@@ -6,18 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from spectra.core import axis
-from spectra.core.arrays import Array, spread_out
+from spectra.core.arrays import Array
 from spectra.core.headers import MANY_BANDS
 from spectra.core.spectra import Spectra
 from spectra.io.detect import reading
 from spectra.io.envi import EnviFile
 
-_SAMPLED_LINES, _SAMPLED_COLUMNS = 40, 100
+_SAMPLED_LINES, _SAMPLED_COLUMNS = 20, 50
 
 
 @dataclass
 class Image:
-    """`positions` are the usable bands in ascending order; `bands` and `fwhm` go with them. It holds no pixels."""
+    """`positions` are the usable bands in ascending order; `bands` and `fwhm` go with them.
+
+    `sample` has pixels from all over the image that hold data, before any division by a scale.
+    """
 
     file: EnviFile
     positions: Array
@@ -26,6 +29,7 @@ class Image:
     breaks: tuple[float, ...]
     gains: Array
     offsets: Array
+    sample: Array
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -45,14 +49,22 @@ class Image:
             gains, offsets = (file.per_band(f"data {name} values") for name in ("gain", "offset"))
             gains = np.ones(len(listed)) if gains is None else gains
             offsets = np.zeros(len(listed)) if offsets is None else offsets
-            good = (file.good_bands() & ~_empty_bands(_sample(file)))[order]
+            good = (file.good_bands() & ~_empty_bands(sample := _sample(file)))[order]
             if not good.any():
                 raise ValueError("its header marks every band as bad.")
         # Nothing may be interpolated between the few broad bands of a satellite.
         runs = axis.unbroken_runs(bands, (bands[1:] + bands[:-1]) / 2 if len(bands) < MANY_BANDS else ())
         breaks = axis.breaks_after_keeping(bands, runs, np.flatnonzero(good))
+        sample = (sample * gains + offsets)[np.ix_(_hold_data(sample[:, order[good]]), order[good])]
         image = cls(
-            file, order[good], bands[good], None if fwhm is None else fwhm[good], breaks, gains, offsets
+            file,
+            order[good],
+            bands[good],
+            None if fwhm is None else fwhm[good],
+            breaks,
+            gains,
+            offsets,
+            sample,
         )
         if not good.all():
             image.notes = (
@@ -63,11 +75,6 @@ class Image:
     @property
     def shape(self) -> tuple[int, int]:
         return self.file.shape[:2]
-
-    def sample(self) -> Array:
-        """Pixels from all over the image that hold data, before any division by a scale."""
-        values = _sample(self.file)[:, self.positions]
-        return values[_hold_data(values)] * self.gains[self.positions] + self.offsets[self.positions]
 
     def spectra(self, values: Array) -> Spectra:
         spectra = Spectra(values, self.bands)
@@ -100,10 +107,8 @@ class Image:
 
 def _sample(file: EnviFile) -> Array:
     cube = file.cube()
-    columns = spread_out(cube.shape[1], _SAMPLED_COLUMNS)
-    values = np.concatenate([cube[line, columns] for line in spread_out(len(cube), _SAMPLED_LINES)]).astype(
-        float
-    )
+    down, across = max(1, len(cube) // _SAMPLED_LINES), max(1, cube.shape[1] // _SAMPLED_COLUMNS)
+    values = cube[down // 2 :: down, across // 2 :: across].astype(float).reshape(-1, cube.shape[2])
     return np.where((values == file.no_data) | np.isinf(values), np.nan, values)
 
 

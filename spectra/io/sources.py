@@ -13,12 +13,14 @@ from spectra.io.scans import MissingFile, NotSpectra, Options, ReadError, Scans,
 
 # Hidden files, Office's lock files, and what is plainly no spectrum.
 _STRAY = re.compile(r"(?i)(\.|~\$).*|.*\.(db|ini|jpe?g|png|tiff?|pdf|docx?|pptx?|html|py|r|ipynb|md|spectra)")
+_DIGITS = re.compile(r"(\d+)")
 
 
 def natural_order(path: Path) -> list[Any]:
     """scan2 before scan10."""
-    parts = re.split(r"(\d+)", str(path).casefold())
-    return [int(part) if number % 2 else part for number, part in enumerate(parts)]
+    parts: list[Any] = _DIGITS.split(str(path).casefold())
+    parts[1::2] = map(int, parts[1::2])
+    return parts
 
 
 def _files(source: Any) -> list[tuple[Path, bool]]:

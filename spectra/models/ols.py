@@ -78,8 +78,12 @@ class OLS(Regressor):
         names = pd.Index(["(Intercept)", *(labels[column] for column in used)])
         variances = np.append(1 / n + sum_squares(self.means_ @ fit.root), sum_squares(fit.root))
         self.se_ = pd.Series(self.rmse_ * np.sqrt(variances), names)
-        self.t_ = np.append(self.intercept_, fit.coef) / self.se_
-        self.p_values_ = 2 * special.stdtr(self.df_residual_, -self.t_.abs())
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = np.append(self.intercept_, fit.coef) / self.se_.to_numpy()
+        self.t_, self.p_values_ = (
+            pd.Series(t, names),
+            pd.Series(2 * special.stdtr(self.df_residual_, -np.abs(t)), names),
+        )
         self.vif_ = pd.Series(variances[1:] * sum_squares(deviations[:, fit.kept], 0), names[1:])
         leverage = sum_squares(fit.basis)
         self.leverage_limit_ = limit_of(leverage / np.maximum(1 - 1 / n - leverage, 1e-3))

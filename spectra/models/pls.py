@@ -124,7 +124,7 @@ class PLS(PLSPlots):
         if self._limits is None:
             problem = self._training()
             errors, t2, q = problem.held_out_distances(self._folds(), self.n_components_)
-            floor = 1e-12 * self.x_squares_.sum() / len(self.T_)
+            floor = 1e-10 * self.x_squares_.sum() / len(self.T_)
             self._limits = (
                 np.sort(np.abs(errors) / np.sqrt(1 + t2 / len(self.T_))),
                 [limit_of(q) + floor, limit_of(t2)],

@@ -40,13 +40,20 @@ class Components:
         return mixed.transpose(0, 2, 1) @ self.duals[:, :count]
 
 
+def _times(matrix: Array, vectors: Array) -> Array:
+    """`matrix` times each of a stack of vectors. For a few of them, BLAS is a third faster with a tall result."""
+    rows = vectors.reshape(-1, matrix.shape[1])
+    result = np.ascontiguousarray((matrix @ rows.T).T) if len(rows) < 50 else rows @ matrix.T
+    return result.reshape(*vectors.shape[:2], -1)
+
+
 def gram_kernel(gram: Array) -> Kernel:
     """From XXᵀ itself: one matrix for all fits, or a stack with one for each."""
     size = np.trace(gram, axis1=-2, axis2=-1)[..., None]
 
     def product(vectors: Array) -> tuple[Array, Array]:
-        rows = vectors if gram.ndim == 3 else vectors.reshape(-1, len(gram))
-        return (rows @ gram).reshape(vectors.shape), size * np.sqrt(sum_squares(vectors))
+        result = vectors @ gram if gram.ndim == 3 else _times(gram, vectors)
+        return result, size * np.sqrt(sum_squares(vectors))
 
     return product
 
@@ -56,10 +63,9 @@ def direct_kernel(deviations: Array, precisions: Array | None) -> Kernel:
     size = np.sqrt(np.vdot(deviations, deviations) if precisions is None else deviations.size)
 
     def product(vectors: Array) -> tuple[Array, Array]:
-        weights = (vectors.reshape(-1, len(deviations)) @ deviations).reshape(*vectors.shape[:2], -1)
+        weights = _times(deviations.T, vectors)
         scaled = weights if precisions is None else weights * precisions[:, None]
-        result = scaled.reshape(-1, deviations.shape[1]) @ deviations.T
-        return result.reshape(vectors.shape), size * np.sqrt((weights * scaled).sum(axis=-1))
+        return _times(deviations, scaled), size * np.sqrt((weights * scaled).sum(axis=-1))
 
     return product
 
@@ -68,7 +74,8 @@ def extract(kernel: Kernel, Y: Array, masks: Array, count: int, *, scale_y: bool
     """`count` components of each fit. `Y` is (responses, rows), or a stack of those; `masks` is (fits, rows)."""
     fits, n = masks.shape
     sizes, masks = masks.sum(axis=1)[:, None, None], masks[:, None]
-    means = (Y * masks).sum(axis=-1, keepdims=True) / sizes
+    averages = (masks / sizes).transpose(0, 2, 1)
+    means = Y @ averages
     rest = (Y - means) * masks
     emphasis = safe_divide(1, np.sqrt(sum_squares(rest)))[..., None] if scale_y else np.ones((1, 1, 1))
     scores, duals = np.zeros((2, fits, count, n))
@@ -76,17 +83,18 @@ def extract(kernel: Kernel, Y: Array, masks: Array, count: int, *, scale_y: bool
     for a in range(count):
         dual = rest * emphasis
         # Any mean that rounding leaves here would be multiplied by the fit's mean spectrum.
-        dual -= dual.sum(axis=-1, keepdims=True) / sizes * masks
+        dual -= dual @ averages * masks
         score, noise = kernel(dual)
         if rest.shape[1] > 1:
             blend = np.linalg.eigh(dual @ score.transpose(0, 2, 1))[1][:, None, :, -1]
             dual, score, noise = blend @ dual, blend @ score, noise.max(axis=1, keepdims=True)
         earlier = scores[:, :a]
+        score -= score @ averages
         for _ in range(2):
-            score -= (score @ masks.transpose(0, 2, 1)) / sizes
             overlap = (score * masks) @ earlier.transpose(0, 2, 1)
             score -= overlap @ earlier
             mixing[:, a, :a] += overlap[:, 0]
+        score -= score @ averages
         trained = score * masks
         length = np.sqrt(sum_squares(trained))
         alive = (length > _ROUNDING * noise) & (a < sizes[:, 0] - 1)

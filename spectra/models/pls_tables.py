@@ -143,9 +143,12 @@ class PLSTables(Regressor):
         deviations = matrix - self.x_means_
         if self.scale:
             deviations /= self.x_scales_
-        scores = deviations @ self.rotations_
-        deviations -= scores @ self.P_.T
-        return scores, scores**2 @ (1 / self.T_.var(axis=0, ddof=1)), sum_squares(deviations)
+        scores, along = np.hsplit(deviations @ np.hstack([self.rotations_, self.P_]), 2)
+        # The residual's length without forming it, which would take most of the time of a map.
+        q = sum_squares(deviations) + np.einsum(
+            "ij,ij->i", scores, scores @ (self.P_.T @ self.P_) - 2 * along
+        )
+        return scores, scores**2 @ ((len(self.T_) - 1) / sum_squares(self.T_, 0)), q.clip(min=0)
 
     def distances(self, X: Any = None) -> pd.DataFrame:
         """Hotelling's `t2` within the factors and the squared residual `q` off them, for `X` or the training set."""

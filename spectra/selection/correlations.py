@@ -1,9 +1,14 @@
 """The correlation of every band with a target: for the whole set, for each fold, and for shuffled targets."""
 
+from typing import Any
+
 import numpy as np
 
 from spectra.core.arrays import Array, centred, safe_divide, sum_squares
 from spectra.core.folds import Folds
+
+# Up to so many, a dense product is faster than a sparse one.
+_FEW_FOLDS = 20
 
 
 class Correlations:
@@ -23,7 +28,7 @@ class Correlations:
 
     def in_folds(self, y: Array, folds: Folds) -> Array:
         """A curve from the training rows of each fold, for a centred target."""
-        out = folds.withheld_matrix()
+        out: Any = folds.withheld_matrix() if len(folds) > _FEW_FOLDS else 1 - folds.training_masks()
         n = (len(y) - out.sum(axis=1))[:, None]
         sums, y_sums = out @ self.deviations, (out @ y)[:, None]
         products = y @ self.deviations - (out * y) @ self.deviations - sums * y_sums / n

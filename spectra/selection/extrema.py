@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import Array, centred, spread_out
+from spectra.core.arrays import Array, centred, safe_divide, spread_out
 from spectra.core.axis import run_numbers
 from spectra.core.labelled import labelled
 from spectra.core.messages import check_choice
@@ -191,4 +191,6 @@ def _joined(spectra: Spectra) -> Array:
 
 
 def band_correlations(values: Correlations, picks: Array, bands: Array) -> pd.DataFrame:
-    return pd.DataFrame(values.deviations[:, picks], columns=bands[picks]).corr()
+    labels = pd.Index(bands[picks])
+    units = safe_divide(values.deviations[:, picks], np.sqrt(values.squares[picks]))
+    return pd.DataFrame(units.T @ units, labels, labels)

@@ -43,7 +43,7 @@ def pair_correlations(values: Array, y: Array, index: str) -> Array:
             result[columns, rows] = -products.T
         result[rows, columns] = products
 
-    for_each(work, chunks(len(bands), 1, 64))
+    for_each(work, chunks(len(bands), 1, 48))
     return result
 
 
@@ -82,17 +82,17 @@ def _ratios(bands: Array, y: Array) -> Any:
 
 def _normalized(bands: Array, y: Array) -> Any:
     """(a - b) / (a + b) is a straight function of a / (a + b), which takes one pass less."""
-    probes = np.column_stack([y, np.ones(len(y))])
+    ones = np.ones(len(y))
 
     def sums(rows: slice, columns: slice) -> tuple[Array, Array, Array]:
         firsts, seconds = bands[rows], bands[columns]
-        size, linear = np.empty((len(firsts), len(seconds))), np.empty((len(firsts), len(seconds), 2))
-        for part in chunks(len(seconds), len(y), 60_000):
+        products, totals, size = np.empty((3, len(firsts), len(seconds)))
+        for part in chunks(len(seconds), len(y), 400_000):
             shares = np.empty_like(others := seconds[part])
             for at, first in enumerate(firsts):
                 np.divide(first, np.add(first, others, out=shares), out=shares)
-                np.matmul(shares, probes, out=linear[at, part])
-                np.einsum("ij,ij->i", shares, shares, out=size[at, part])
-        return linear[..., 0], size - linear[..., 1] ** 2 / len(y), size
+                products[at, part], totals[at, part] = np.dot(shares, y), np.dot(shares, ones)
+                size[at, part] = sum_squares(shares)
+        return products, size - totals**2 / len(y), size
 
     return sums

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spectra.core.arrays import Array, chunks, sum_squares
+from spectra.core.arrays import Array, chunks, column_means, sum_squares
 from spectra.core.least_squares import residuals
 from spectra.core.messages import check_count, quoted
 from spectra.core.parallel import for_each
@@ -66,7 +66,7 @@ class MSC(Step):
     learns = True
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
-        self.reference_ = np.full(len(spectra), 1 / len(spectra)) @ spectra.values
+        self.reference_ = column_means(spectra.values)
         if not np.ptp(self.reference_):
             raise ValueError(
                 f"MSC needs a mean spectrum that varies, but it is flat over {len(spectra.bands)} feature(s)."

@@ -38,11 +38,11 @@ class Validation(Result):
         order = np.argsort(rows, kind="stable")
         measured, predicted = data.y[rows[order]], predicted[order]
         columns = {"measured": measured, "predicted": predicted, "residual": measured - predicted}
-        self.table = pd.DataFrame(columns, data.ids[rows[order]])
         if folds is not None:
-            self.table["fold"] = folds.numbers[order] + 1
-        counts = pd.Series({"n": len(np.unique(data.samples[rows])), "n_missing": data.n_missing})
-        self.metrics = pd.concat([prediction_metrics(measured, predicted), counts])
+            columns["fold"] = folds.numbers[order] + 1
+        self.table = pd.DataFrame(columns, data.ids[rows[order]])
+        counts = {"n": len(np.unique(data.samples[rows])), "n_missing": data.n_missing}
+        self.metrics = pd.Series(prediction_metrics(measured, predicted) | counts, dtype=float)
         self.target = with_unit(data.name, unit)
         self.method = "Independent set" if folds is None else f"Held out, {len(folds)} folds"
         self.notes = data.notes(averaged=False)

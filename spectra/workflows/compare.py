@@ -1,6 +1,7 @@
 """The study of He et al. (2008): which transform of reflectance predicts a soil property best."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -208,7 +209,7 @@ class _Setting:
 
     def fits(self, treated: Spectra) -> ExtremumFits:
         covered = [ends for ends in self.selector.sections or () if axis.within(treated.bands, [ends]).any()]
-        rule = clone(self.selector).set_params(sections=covered or None).rule(treated)
+        rule = copy(self.selector).set_params(sections=covered or None).rule(treated)
         return ExtremumFits(treated.values, rule, self.pruning)
 
     def row(self, name: str, steps: list[Any]) -> Row:
@@ -231,14 +232,15 @@ class _Setting:
         ols = OLS(target_unit=self.target_unit).fit(treated.keep_bands(kept), target)
         candidates = np.union1d(whole.picks[whole.picks >= 0], kept)
         bands = pd.Index(treated.bands, name=treated.unit)
-        counts = pd.Series(bands[np.concatenate(chosen)]).value_counts()
+        counts = np.bincount(np.concatenate(chosen))
+        frequent = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         return Row(
             BandEquation(name, self.signature, steps, self._needed(steps, kept), ols),
             tuple(treated.bands[candidates].tolist()),
             pd.Series(curve, bands),
             treated.runs,
             band_correlations(fits.data, candidates, treated.bands),
-            (counts / len(self.folds)).rename("share of folds"),
+            pd.Series(counts[frequent] / len(self.folds), bands[frequent], name="share of folds"),
             Validation(self.data, predicted + self.data.y.mean(), self.folds, self.target_unit),
             fits.f_values(self.shuffled) if len(self.shuffled) else np.empty(0),
             self._plain_stepwise(steps, treated) if self.stepwise else {},

@@ -20,7 +20,7 @@ from spectra.workflows.bare_soil import MAPPED, MASKS, NO_DATA, NOT_POSITIVE, Co
 
 # Makers and programs state the centre of one broad band up to this share apart.
 _SAME_BROAD_BAND = 0.012
-_VALUES_AT_ONCE, _LEAST_PIXELS = 1_000_000, 500
+_VALUES_AT_ONCE, _LEAST_PIXELS = 600_000, 500
 
 
 @dataclass
@@ -40,7 +40,7 @@ class MapPlan:
 
     @classmethod
     def make(cls, model: Any, image: Image, scale: Any, coverage: float, bare_soil: bool) -> "MapPlan":
-        known, cover, sample = _signature(model), CoverRule.for_bands(image.bands), image.sample()
+        known, cover, sample = _signature(model), CoverRule.for_bands(image.bands), image.sample
         quantity, stated = image.file.stated()
         if quantity not in (None, "reflectance"):
             raise ValueError(
@@ -64,7 +64,8 @@ class MapPlan:
             nearest = known.bands[np.abs(image.bands[:, None] - known.bands).argmin(axis=1)]
             snapped = np.where(np.abs(nearest / image.bands - 1) < _SAME_BROAD_BAND, nearest, image.bands)
             image = replace(image, bands=snapped) if (np.diff(snapped) > 0).all() else image
-        everything = np.arange(len(image.bands))
+        # The plan travels to every worker, and should be light.
+        image, everything = replace(image, sample=sample[:0]), np.arange(len(image.bands))
         plan = cls(model, image, scale, coverage, bare_soil, cover, everything, False, everything[:0], notes)
         # A made-up soil meets every refusal that does not depend on a pixel.
         soil = 0.1 + 0.3 * np.sqrt(image.bands / 2500) + 0.01 * np.sin(image.bands / 50)
@@ -138,9 +139,11 @@ def _signature(model: Any) -> Signature | None:
 
 def _scale(sample: Array, image: Image, cover: CoverRule) -> float:
     if not len(sample):
-        return 1.0
+        raise ValueError(
+            "The image's scale cannot be told, since nearly all of it is empty. Give it as scale=."
+        )
     bare = sample[~cover.green_plants(sample[:, cover.columns]) & np.isfinite(sample).all(axis=1)]
-    level, top = set_level(sample), np.nanpercentile(sample, 99)
+    level, top = set_level(sample), np.nanpercentile(np.fmax.reduce(sample[:, cover.columns], axis=1), 95)
     radiance = len(bare) > 0.2 * len(sample) and could_be_counts(np.median(bare, axis=0), image.bands)
     if level <= LARGEST_FRACTION:
         return 1.0

@@ -1,10 +1,12 @@
 """ASD FieldSpec, LabSpec and TerraSpec binary files: the old style, and versions up to 8."""
 
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from spectra.core.arrays import Array
 from spectra.io.scans import Options, Scans, joins_text, label, layout, record, take
 
 _HEADER = layout(
@@ -32,7 +34,7 @@ def read(path: Path, options: Options) -> Scans:
     if not (100 <= first < 3000 and 0 < step < 100):
         raise ValueError(f"its header is damaged: the axis starts at {first:g} nm in steps of {step:g}.")
     stored = take(data, _FORMATS[form], count, _HEADER.itemsize)
-    values, end = stored.astype(float), _HEADER.itemsize + stored.nbytes
+    values, end = stored.astype(float, copy=False), _HEADER.itemsize + stored.nbytes
     if data[:3] == b"ASD":
         quantity = _RATIOS.get(kind, "counts")
     else:
@@ -41,8 +43,8 @@ def read(path: Path, options: Options) -> Scans:
         reference = take(data, stored.dtype, count, end + _REFERENCE.itemsize + description)
         quantity = _RATIOS.get(kind, "reflectance") if flag else "counts"
         if flag:
-            values /= np.where(reference != 0, reference, np.nan)
-    bands = (first + step * np.arange(count)).round(3)
+            values = values / (reference if reference.all() else np.where(reference != 0, reference, np.nan))
+    bands = _axis(first, step, count)
     columns = {
         "time": _saved_at(time.tolist()),
         "instrument": f"ASD {serial}",
@@ -51,7 +53,12 @@ def read(path: Path, options: Options) -> Scans:
     }
     # Old software counts spectra in the suffix, so soil.000 and soil.001 are different samples.
     name = path.name if path.suffix[1:].isdigit() else path.stem
-    return Scans(values[None], bands, [name], "nm", quantity, 1.0, columns)
+    return Scans(np.require(values, requirements="W")[None], bands, [name], "nm", quantity, 1.0, columns)
+
+
+@lru_cache(maxsize=8)
+def _axis(first: float, step: float, count: int) -> Array:
+    return (first + step * np.arange(count)).round(3)
 
 
 def _saved_at(fields: list[int]) -> datetime | None:
