@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 import spectra as sp
-from benchmarks.tools import duration, measured, soils, write_scene
+from benchmarks.tools import duration, peak_megabytes, soils, timed, write_scene
 
 
 def big_cube(folder):
@@ -65,5 +65,9 @@ JOBS = {
 def rows(folder, only):
     for name, prepare in JOBS.items():
         if re.search(only, name):
-            seconds, megabytes, _ = measured(prepare(folder))
-            yield {"job": name, "time": duration(seconds), "MB": f"{megabytes:,.0f}"}
+            work = prepare(folder)
+            yield {
+                "job": name,
+                "time": duration(timed(work)[0]),
+                "MB": "" if "spectra " in name or "import" in name else peak_megabytes(work),
+            }

@@ -1,9 +1,10 @@
-"""Every public function at three sizes. Memory is the peak above what was in use, at the largest size."""
+"""Every public function at three sizes. Memory is the peak allocated at the largest size."""
 
 import contextlib
 import io
 import re
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from sklearn.pipeline import make_pipeline
 
 import spectra as sp
-from benchmarks.tools import duration, measured, soils, write_scene
+from benchmarks.tools import duration, peak_megabytes, soils, timed, write_scene
 from spectra import transforms as t
 from spectra.cli import main
 from tests.helpers import write_asd
@@ -186,15 +187,10 @@ def rows(folder, only):
     cases = [Case(n, folder) for n in SIZES]
     for name, (needs, job) in JOBS.items():
         if re.search(only, name):
-            found = []
-            for case in cases:
-                for need in needs.split():
-                    getattr(case, need)
-                found.append(measured(lambda case=case, job=job: job(case) is None)[:2])
-            times = {f"{n:,}": duration(seconds) for n, (seconds, _) in zip(SIZES, found, strict=True)}
-            yield {
-                "job": name,
-                **times,
-                "growth": f"{found[2][0] / found[1][0]:.0f}×",
-                "MB": f"{found[2][1]:,.0f}",
-            }
+            for case, need in product(cases, needs.split()):
+                getattr(case, need)
+            # This also warms up: the first touch of fresh memory is slow in a virtual machine.
+            megabytes = peak_megabytes(partial(job, cases[-1]))
+            times = [timed(partial(job, case), 1)[0] for case in cases]
+            shown = {f"{n:,}": duration(seconds) for n, seconds in zip(SIZES, times, strict=True)}
+            yield {"job": name, **shown, "growth": f"{times[2] / times[1]:.0f}×", "MB": megabytes}

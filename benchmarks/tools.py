@@ -1,13 +1,12 @@
 """Inputs of any size, and the stopwatch."""
 
-import threading
 import time
+import tracemalloc
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 
 import spectra as sp
 
@@ -52,26 +51,13 @@ def timed(work, patience=3.0):
     return min(times), result
 
 
-def measured(work, patience=0.5):
-    """Seconds; the peak rise of this process's own memory in MB, without mapped files; and the result."""
-    process, done = psutil.Process(), threading.Event()
-
-    def own():
-        info = process.memory_info()
-        return info.rss - getattr(info, "shared", 0)
-
-    def watch():
-        while not done.wait(0.01):
-            seen.append(own())
-
-    seen, watcher = [own()], threading.Thread(target=watch)
-    watcher.start()
-    try:
-        seconds, result = timed(work, patience)
-    finally:
-        done.set()
-        watcher.join()
-    return seconds, (max(seen) - seen[0]) / 1e6, result
+def peak_megabytes(work):
+    """What Python and NumPy allocate during one more run, which is not timed."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{peak / 1e6:,.0f}"
 
 
 def duration(seconds):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from spectra.core import axis
-from spectra.core.arrays import Array, first_of_each, group_means, sum_squares
+from spectra.core.arrays import Array, first_of_each, group_means, squares_within
 from spectra.core.messages import counted, listing, quoted, unknown_column
 from spectra.core.parallel import one_blas_thread
 from spectra.core.quantities import quantity_named
@@ -169,7 +169,7 @@ class Spectra(Result):
         """
         codes, _ = pd.factorize(self.samples.index, use_na_sentinel=False)
         means, counts = group_means(self.values, codes), np.bincount(codes)
-        squares = np.bincount(codes, sum_squares(self.values - means[codes])) / len(self.bands)
+        squares = squares_within(self.values, means, codes) / len(self.bands)
         grouped = self.samples.groupby(codes)
         samples = grouped.first().set_axis(self.samples.index[first_of_each(codes)])
         for name in self.samples.columns[(grouped.nunique() > 1).any()]:

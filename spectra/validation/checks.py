@@ -8,7 +8,15 @@ import pandas as pd
 from scipy import ndimage
 
 from spectra.core import axis
-from spectra.core.arrays import Array, chunks, group_means, safe_divide, spread_out, sum_squares
+from spectra.core.arrays import (
+    Array,
+    chunks,
+    group_means,
+    safe_divide,
+    spread_out,
+    squares_within,
+    sum_squares,
+)
 from spectra.core.folds import SEED
 from spectra.core.messages import listing, quoted
 from spectra.core.quantities import FRACTIONS
@@ -123,7 +131,7 @@ def _replicates(spectra: Spectra) -> Iterator[Finding]:
     means, repeats = group_means(spectra.values, codes), np.bincount(codes) - 1
     if not repeats.any():
         return
-    spread = np.sqrt(safe_divide(np.bincount(codes, sum_squares(spectra.values - means[codes])), repeats))
+    spread = np.sqrt(safe_divide(squares_within(spectra.values, means, codes), repeats))
     between = np.sqrt(np.median(sum_squares(means - means.mean(axis=0)))) if len(means) > 3 else np.inf
     # Against the other samples' replicates and, since those may be few, against the samples themselves.
     limit = np.clip(
