@@ -27,7 +27,8 @@ def in_r(folder, table, setup, call, result):
     if not shutil.which("Rscript"):
         raise ImportError("Rscript")
     table.to_csv(folder / "d.csv", index=False)
-    code = f'd <- read.csv("d.csv"); {setup}; s <- system.time(fit <- {call})[3]; cat("\\n", sprintf("%.15g", c(s, {result})))'
+    code = f'd <- read.csv("d.csv"); {setup}; s <- system.time(fit <- {call})[3]; '
+    code += f'cat("\\n", sprintf("%.15g", c(s, {result})))'
     printed = subprocess.run(
         ["Rscript", "-e", code], cwd=folder, capture_output=True, text=True, check=True
     ).stdout

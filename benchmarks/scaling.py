@@ -105,7 +105,10 @@ JOBS = {
     "`Spectra.save`, ENVI": ("asd", lambda c: c.saved(c.asd, "out.sli")),
     "`Spectra.check`": ("asd", lambda c: c.asd.check()),
     "`Spectra.plot`": ("asd", lambda c: drawn(c.asd.plot("som"))),
-    "`Spectra.average_replicates`": ("asd", lambda c: c.asd.average_replicates()),
+    "`Spectra.average_replicates`": (
+        "asd",
+        lambda c: c.asd.replace(samples=c.lab.set_index("field")).average_replicates(),
+    ),
     **{
         f"`{type(step).__name__}`, gapped": ("gapped", lambda c, step=step: step.fit_transform(c.gapped))
         for step in STEPS

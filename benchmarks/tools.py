@@ -35,8 +35,8 @@ def write_scene(path, library, lines, samples, interleave="bsq"):
         for part in {"bsq": line.T, "bil": [line.T], "bip": [line]}[interleave]:
             stream.writelines([part.tobytes()] * lines)
     path.write_text(
-        f"ENVI\nlines = {lines}\nsamples = {samples}\nbands = {line.shape[1]}\ndata type = 4\nbyte order = 0\n"
-        f"interleave = {interleave}\nwavelength = {{{', '.join(map(str, library.bands))}}}\n"
+        f"ENVI\nlines = {lines}\nsamples = {samples}\nbands = {line.shape[1]}\ndata type = 4\nbyte order = "
+        f"0\ninterleave = {interleave}\nwavelength = {{{', '.join(map(str, library.bands))}}}\n"
     )
     return line
 

@@ -16,7 +16,9 @@ _TREATMENTS = ("plain", "snv", "first", "first_of_snv", "second")
 
 
 class TunedPLS(BinnedRegressor):
-    """The pre-treatment, target transform and count of components with the least error in five inner folds."""
+    """The pre-treatment, target transform and count of components with the least error in five inner
+    folds.
+    """
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         rows, data = self._prepare_binned(X, y, groups)

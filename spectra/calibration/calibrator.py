@@ -71,8 +71,8 @@ class Calibrator(BinnedRegressor):
         found = self.assess_rows(self._matrix(X), 0.5)
         if (flagged := found.doubts > 0).any():
             warn(
-                f"{flagged.sum():,} of {len(flagged):,} spectra lie outside this calibration, and their predictions "
-                f"may be far off: {listing(ids_of(X)[flagged])}. Use .assess to see why."
+                f"{flagged.sum():,} of {len(flagged):,} spectra lie outside this calibration, and their "
+                f"predictions may be far off: {listing(ids_of(X)[flagged])}. Use .assess to see why."
             )
         return found.prediction
 
@@ -142,6 +142,7 @@ class Calibrator(BinnedRegressor):
             )
         else:
             tables[self.validation_.method] = self.validation_.comparison
+            notes = tuple(dict.fromkeys(notes + self.validation_.notes))
         shares = (
             self.members_.groupby(["view", "kind"], sort=False)["weight"].sum().sort_values(ascending=False)
         )
@@ -177,6 +178,7 @@ def _bounds(bounds: Any, y: Array) -> tuple[float, float]:
     low, high = -np.inf if low is None else float(low), np.inf if high is None else float(high)
     if not low <= y.min() <= y.max() <= high:
         raise ValueError(
-            f"The lab values run from {y.min():g} to {y.max():g}, outside bounds={bounds!r}. Widen the bounds."
+            f"The lab values run from {y.min():g} to {y.max():g}, outside bounds={bounds!r}. Widen the "
+            "bounds."
         )
     return low, high

@@ -33,7 +33,8 @@ class BinnedRegressor(Regressor):
     def _usable(self, spectra: Any, rows: Array) -> Any:
         if spectra.quantity == "counts":
             raise ValueError(
-                f"{self._name} needs reflectance or absorbance, not counts. Divide them by a white reference first."
+                f"{self._name} needs reflectance or absorbance, not counts. Divide them by a white reference "
+                "first."
             )
         quiet = (spectra.bands >= _QUIET_NM[0]) & (spectra.bands <= _QUIET_NM[1])
         if spectra.unit == "nm" and quiet.mean() > 0.8:

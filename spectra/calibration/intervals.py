@@ -12,7 +12,8 @@ from scipy.optimize import minimize
 from spectra.core.arrays import Array
 from spectra.core.assessment import conformal_quantile
 
-# For the level, the members' disagreement and the remoteness: the exponent that a small set stays near, and its range.
+# For the level, the members' disagreement and the remoteness: the exponent that a small set stays near,
+# and its range.
 _PRIOR, _BOUNDS, _PRIOR_WEIGHT = np.array([0.2, 0.2, 0.2]), [(0, 1), (0, 1), (0.1, 1)], 20
 
 

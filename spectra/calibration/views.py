@@ -11,7 +11,10 @@ from spectra.models.embedding import Embedding
 
 @dataclass(frozen=True)
 class Part:
-    """One pre-treatment, whitened so far, over all bands or one `third` of them. `tamed` damps outlying values."""
+    """One pre-treatment, whitened so far, over all bands or one `third` of them.
+
+    `tamed` damps outlying values.
+    """
 
     treatment: str
     whitening: float = 0
@@ -45,6 +48,8 @@ class View:
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks) / np.sqrt(len(blocks))
 
     def describe(self) -> str:
+        if len(self.parts) > 2:
+            return "spectrum and derivatives together"
         names = [
             DESCRIPTIONS[part.treatment]
             + (f" (whitened {part.whitening:g})" if part.whitening else " (damped)" * part.tamed)

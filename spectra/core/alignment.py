@@ -60,7 +60,8 @@ def _positions(table: Any, given: pd.Index, wanted: pd.Index, name: str) -> Arra
         distinct = cells.drop_duplicates()["id"]
         if distinct.duplicated().any():
             raise ValueError(
-                f"Rows of {name} share the ids {listing(distinct[distinct.duplicated()].unique())} but differ, "
-                "so they cannot be matched by id. Put the tables in the same order, or average the replicates."
+                f"Rows of {name} share the ids {listing(distinct[distinct.duplicated()].unique())} but "
+                "differ, so they cannot be matched by id. Put the tables in the same order, or average the "
+                "replicates."
             )
     return first[given[first].get_indexer(wanted)]

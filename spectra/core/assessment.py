@@ -24,7 +24,8 @@ _REASONS = {
     Doubt.OUT_OF_RANGE: "the prediction is outside the calibrated range",
     Doubt.NOT_POSITIVE: "some reflectance is 0 or below",
 }
-# Limits are this percentile of held-out values, widened. At a higher one, one odd sample would blind a small set.
+# Limits are this percentile of held-out values, widened. At a higher one, one odd sample would blind a
+# small set.
 _PERCENTILE, _MARGIN = 97.5, 1.25
 
 
@@ -41,7 +42,10 @@ class Assessment:
     def around(
         cls, prediction: Array, half_width: Array, doubts: Array, seen: tuple[float, float]
     ) -> "Assessment":
-        """A symmetric interval. `seen` is the range of the training values: if none is negative, no bound is."""
+        """A symmetric interval.
+
+        `seen` is the range of the training values: if none is negative, no bound is.
+        """
         low, high = seen
         floor, reach = 0 if low >= 0 else -np.inf, (high - low) / 4
         outside = (prediction < max(low - reach, floor)) | (prediction > high + reach)
@@ -68,7 +72,9 @@ def limit_of(held_out: Array) -> float:
 
 
 def conformal_quantile(errors: Array, coverage: float) -> float:
-    """The size that a new error stays within, with probability `coverage`, from held-out ones in ascending order."""
+    """The size that a new error stays within, with probability `coverage`, from held-out ones in
+    ascending order.
+    """
     check_share("coverage", coverage)
     rank = math.ceil((len(errors) + 1) * coverage - 1e-9)
     if rank > len(errors):

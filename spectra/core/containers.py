@@ -14,7 +14,9 @@ from spectra.core.spectra import FRAME_KEY, Spectra
 
 
 class LabValues:
-    """Rides in the attrs of a table that was made from spectra, so that a later step can find its target by name."""
+    """Rides in the attrs of a table that was made from spectra, so that a later step can find its
+    target by name.
+    """
 
     def __init__(self, samples: pd.DataFrame) -> None:
         self.samples = samples
@@ -24,7 +26,9 @@ class LabValues:
 
     @staticmethod
     def behind(X: Any, name: str) -> Any:
-        """The table in which to look for a column: `X`, unless it lacks the name and has lab values behind it."""
+        """The table in which to look for a column: `X`, unless it lacks the name and has lab values
+        behind it.
+        """
         lab = X.attrs.get("lab") if isinstance(X, pd.DataFrame) and name not in X else None
         return lab.samples if isinstance(lab, LabValues) and lab.samples.index.equals(X.index) else X
 
@@ -90,8 +94,9 @@ def frame_numbers(frame: pd.DataFrame) -> Array:
         wrong = (frame.apply(pd.to_numeric, errors="coerce").isna() & frame.notna()).to_numpy()
         row, column = np.unravel_index(np.argmax(wrong), wrong.shape)
         raise ValueError(
-            f"Column {quoted(frame.columns[column])} must hold numbers, but sample {quoted(frame.index[row])} "
-            f"has {frame.iat[row, column]!r}. Correct that cell or leave the sample out."
+            f"Column {quoted(frame.columns[column])} must hold numbers, but sample "
+            f"{quoted(frame.index[row])} has {frame.iat[row, column]!r}. Correct that cell or leave the "
+            "sample out."
         ) from None
 
 

@@ -91,7 +91,8 @@ class Design:
         values = _array_numbers(X, who)
         if values.shape[1] != len(self.labels):
             raise ValueError(
-                f"X has {values.shape[1]} features, but {who} is expecting {len(self.labels)} features as input."
+                f"X has {values.shape[1]} features, but {who} is expecting {len(self.labels)} features as "
+                "input."
             )
         if self.signature and self.signature.quantity != "unknown":
             # An array says nothing of its axis, but percent still shows in its values.

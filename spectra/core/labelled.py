@@ -91,8 +91,8 @@ def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying
     y, columns = y[kept], y[kept].reshape(len(kept), -1)
     if count < len(kept) and (differ := differs_from_first(columns, samples)).any():
         raise ValueError(
-            f"Rows with the ids {listing(ids[kept][differ].unique())} differ in {listing(names)}, so they are "
-            "no replicates of one sample. Correct the values, or give each sample its own id."
+            f"Rows with the ids {listing(ids[kept][differ].unique())} differ in {listing(names)}, so they "
+            "are no replicates of one sample. Correct the values, or give each sample its own id."
         )
     if varying and (constant := np.ptp(columns, axis=0) == 0).any():
         at = int(np.argmax(constant))

@@ -41,7 +41,8 @@ def usable_bands(spectra: Spectra, who: str, least_run: int = 3) -> tuple[Spectr
     runs = [run for run in spectra.keep_bands(keep).runs if run.stop - run.start >= least_run]
     if not runs:
         raise ValueError(
-            f"{who} needs at least {least_run} bands in a row, but these spectra have only {len(keep)} feature(s) left."
+            f"{who} needs at least {least_run} bands in a row, but these spectra have only {len(keep)} "
+            "feature(s) left."
         )
     used = np.isin(np.arange(len(good)), np.concatenate([keep[run] for run in runs]))
     reason = "some values there are 0 or below" if not good.all() else "they stand alone between gaps"

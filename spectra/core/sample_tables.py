@@ -86,7 +86,8 @@ class SampleTables:
             label for label, levels in zip(table.design.labels, table.design.levels, strict=False) if levels
         ]:
             raise ValueError(
-                f"{name} must hold numbers, but {listing(factors)} holds text. Leave it out, or make it the index."
+                f"{name} must hold numbers, but {listing(factors)} holds text. Leave it out, or make it the "
+                "index."
             )
         if not table.deviations.any():
             raise ValueError(f"{name} is constant, so there is no variance to explain.")
@@ -109,7 +110,7 @@ class SampleTables:
 def require_residual_df(n: int, columns: int, what: str) -> int:
     if n - columns - 1 < 1:
         raise ValueError(
-            f"{what} leave no residual degrees of freedom with {n} samples: the fit would be perfect and mean "
-            f"nothing. Use at most {n - 2} columns, counting each level of a factor but its first."
+            f"{what} leave no residual degrees of freedom with {n} samples: the fit would be perfect and "
+            f"mean nothing. Use at most {n - 2} columns, counting each level of a factor but its first."
         )
     return n - columns - 1

@@ -64,7 +64,8 @@ class Signature:
             if level > 3 * limit if self.fractions else level < limit / 2:
                 raise ValueError(
                     f"{who} was fitted on {'fractions' if self.fractions else 'percent or larger values'}, "
-                    f"but these values lie around {level:.4g}. Bring both to one scale with read(..., scale=...)."
+                    f"but these values lie around {level:.4g}. Bring both to one scale with read(..., "
+                    "scale=...)."
                 )
         return spectra
 
@@ -94,15 +95,15 @@ class Signature:
         absent = ~np.isclose(spectra.bands[nearest], self.bands, rtol=1e-9, atol=0)
         if (missing := absent & (outside > 0.95 * theirs)).any():
             raise ValueError(
-                f"{who} needs {axis.describe_ranges(axis.ranges_of(self.bands, missing), self.unit)}, which is "
-                f"missing from these spectra ({spectra.bands[0]:g}–{spectra.bands[-1]:g} {self.unit}). "
+                f"{who} needs {axis.describe_ranges(axis.ranges_of(self.bands, missing), self.unit)}, which "
+                f"is missing from these spectra ({spectra.bands[0]:g}–{spectra.bands[-1]:g} {self.unit}). "
                 "Refit on the range that both sets cover, after Trim or DropBands."
             )
         if (coarse := absent & (ours > 0) & (theirs > _COARSEST * ours)).any():
             at = int(np.argmax(coarse))
             raise ValueError(
-                f"{who} was fitted on bands {ours[at]:.3g} {self.unit} apart, but these spectra have a coarser "
-                f"grid: {theirs[at]:.3g} {self.unit} near {self.bands[at]:g}. "
+                f"{who} was fitted on bands {ours[at]:.3g} {self.unit} apart, but these spectra have a "
+                f"coarser grid: {theirs[at]:.3g} {self.unit} near {self.bands[at]:g}. "
                 "Refit after Resample(new_spectra.bands)."
             )
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from spectra.core import axis
 from spectra.core.arrays import Array, first_of_each, group_means, squares_within
-from spectra.core.messages import counted, listing, quoted, unknown_column
+from spectra.core.messages import counted, listing, quoted, unknown_column, warn
 from spectra.core.parallel import one_blas_thread
 from spectra.core.quantities import quantity_named
 from spectra.core.results import Result
@@ -116,7 +116,8 @@ class Spectra(Result):
             if rows.dtype.kind not in "biu":
                 raise ValueError(
                     f"Spectra are indexed by position, slice or mask, not by {listing(rows.tolist())}. Lab "
-                    "values are in .samples, and spectra[spectra.samples.index.isin(ids)] picks samples by id."
+                    "values are in .samples, and spectra[spectra.samples.index.isin(ids)] picks samples by "
+                    "id."
                 )
         return self.replace(values=self.values[rows], samples=self.samples.iloc[rows])
 
@@ -168,6 +169,11 @@ class Spectra(Result):
         root mean square over the bands. Columns that differ between scans list their values.
         """
         codes, _ = pd.factorize(self.samples.index, use_na_sentinel=False)
+        if self.samples.index.is_unique:
+            warn(
+                "No two rows share a sample id, so nothing was averaged. For scans named like 'A12_rep2', "
+                "use read(..., id_pattern='(.*)_rep'), or join a lab table."
+            )
         means, counts = group_means(self.values, codes), np.bincount(codes)
         squares = squares_within(self.values, means, codes) / len(self.bands)
         grouped = self.samples.groupby(codes)

@@ -55,7 +55,9 @@ def unescaped(cell: str) -> str:
 def lab_values(
     name: Any, cells: Sequence[str], ids: Sequence[Any], decimal: str | None
 ) -> tuple[Any, tuple[str, ...]]:
-    """A column as numbers if it holds measurements, and else as text; and a note on cells that are neither."""
+    """A column as numbers if it holds measurements, and else as text; and a note on cells that are
+    neither.
+    """
     text = np.array([cell or None for cell in cells], object)
     filled = {cell for cell in cells if cell.lower() not in MISSING}
     if filled and (_ID_NAME.search(str(name)) or any(re.fullmatch(r"0\d+", cell) for cell in filled)):

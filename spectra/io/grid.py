@@ -160,8 +160,8 @@ class Grid:
                 if value is None:
                     under = f"under {headers[column]!r}" if headers else f"in column {column + 1}"
                     raise ValueError(
-                        f"line {self.places[row]} ({self._clean(cells[0])[:30]!r}) has {cell[:30]!r} {under}, "
-                        "where a number belongs. Correct that cell or empty it."
+                        f"line {self.places[row]} ({self._clean(cells[0])[:30]!r}) has {cell[:30]!r} "
+                        f"{under}, where a number belongs. Correct that cell or empty it."
                     ) from None
                 values.append(value)
         return values

@@ -95,8 +95,8 @@ def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *,
             else "it has no table"
         )
         raise ValueError(
-            f"No lab id matches a spectrum: the spectra are named {listing(names, 4)}, and {theirs}. Spell them "
-            "alike, or give id_pattern=, a regular expression whose group is the id in a scan's name."
+            f"No lab id matches a spectrum: the spectra are named {listing(names, 4)}, and {theirs}. Spell "
+            "them alike, or give id_pattern=, a regular expression whose group is the id in a scan's name."
         )
     if passed:
         spectra.notes += (
@@ -147,8 +147,9 @@ def _join(spectra: Spectra, table: LabTable, key: Any, names: list[str], matches
         conflicts = lab.groupby(level=0).nunique() > 1
         if conflicts.to_numpy().any():
             raise ValueError(
-                f"The ids {listing(conflicts.index[conflicts.any(axis=1)])} have several rows in {table.name} that "
-                f"differ in {listing(conflicts.columns[conflicts.any()])}. Keep one row for each sample."
+                f"The ids {listing(conflicts.index[conflicts.any(axis=1)])} have several rows in "
+                f"{table.name} that differ in {listing(conflicts.columns[conflicts.any()])}. Keep one row "
+                "for each sample."
             )
         lab = lab.groupby(level=0).first()
     samples = spectra.samples
@@ -171,7 +172,8 @@ def _join(spectra: Spectra, table: LabTable, key: Any, names: list[str], matches
             samples = samples.rename(columns={name: f"{name}_scans"})
             notes += (
                 warn(
-                    f"{name!r} differs between the spectra and {table.name}: the former is now '{name}_scans'."
+                    f"{name!r} differs between the spectra and {table.name}: the former is now "
+                    f"'{name}_scans'."
                 ),
             )
     spectra.samples = pd.concat([added, samples], axis=1).set_axis(pd.Index(renamed, name=index.name))

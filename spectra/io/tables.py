@@ -98,7 +98,9 @@ def _layout(grid: Grid, options: Options) -> Layout:
 
 
 def _given_bands(headers: list[Any], options: Options) -> BandColumns:
-    """The user's bands belong to the largest family of like headers if that fits, or else to the last columns."""
+    """The user's bands belong to the largest family of like headers if that fits, or else to the last
+    columns.
+    """
     bands = np.array(options.bands, float)
     if len(headers) < len(bands):
         raise ValueError(f"bands= lists {len(bands)} bands, but the table has only {len(headers)} columns.")
@@ -277,7 +279,8 @@ def _long(
     scan = pd.factorize(scan * (repeat.max() + 1) + repeat)[0]
     if (short := np.bincount(scan) < len(labels)).any():
         raise ValueError(
-            f"the samples {listing(dict.fromkeys(ids[first_of_each(scan)][short]))} lack some of the {len(labels)} wavelengths."
+            f"the samples {listing(dict.fromkeys(ids[first_of_each(scan)][short]))} lack some of the "
+            f"{len(labels)} wavelengths."
         )
     values = np.empty((scan.max() + 1, len(labels)))
     values[scan, band_codes] = grid.numbers(rows, np.array([headers.index(value_name)]), headers)[:, 0]
@@ -303,7 +306,8 @@ def _value_column(cells: dict[str, Any], id_column: str | None) -> str:
     varied = [name for name, count in counts.items() if count > max(counts.values()) / 5]
     if len(varied) != 1:
         raise ValueError(
-            f"it is in long form, but its values could be in any of {listing(varied or cells)}. Keep one such column."
+            f"it is in long form, but its values could be in any of {listing(varied or cells)}. Keep one "
+            "such column."
         )
     return varied[0]
 

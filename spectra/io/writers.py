@@ -127,5 +127,6 @@ def _write_library(spectra: Spectra, path: Path) -> None:
         envi.write_header(target.with_suffix(".hdr"), (*spectra.shape, 1), "<f8", entries, library=True)
     if len(spectra.samples.columns):
         warn(
-            f"An ENVI library holds no lab values, so '{path.name}' lacks {listing(spectra.samples.columns)}. CSV and Excel keep them."
+            f"An ENVI library holds no lab values, so '{path.name}' lacks "
+            f"{listing(spectra.samples.columns)}. CSV and Excel keep them."
         )

@@ -10,7 +10,10 @@ _MOST_AXES, _MOST_ROWS = 100, 5000
 
 
 def principal_axes(deviations: Array, most: int) -> tuple[Array, Array]:
-    """Up to `most` sums of squares, descending, and their axes in columns. Axes of rounding error are left out."""
+    """Up to `most` sums of squares, descending, and their axes in columns.
+
+    Axes of rounding error are left out.
+    """
     wide = deviations.shape[1] > len(deviations)
     products = deviations @ deviations.T if wide else deviations.T @ deviations
     squares, vectors = np.linalg.eigh(products)

@@ -30,7 +30,8 @@ class GaussianProcess(Regressor):
     Attributes
     ----------
     length_scale_, noise_
-    held_out_residuals_ : of each training row with its group left out; slightly optimistic, since they tuned the fit.
+    held_out_residuals_ : of each training row with its group left out; slightly optimistic, since they
+        tuned the fit.
 
     Examples
     --------

@@ -96,7 +96,8 @@ class Process:
 def fit_process(
     points: Array, targets: Array, units: Array, covariances: Sequence[Matern], lead: int = 0
 ) -> tuple[Process, Array]:
-    """The process with the least leave-unit-out error on the target `lead`, and those residuals for all targets.
+    """The process with the least leave-unit-out error on the target `lead`, and those residuals for all
+    targets.
 
     `targets` are centred columns. Points are kept in single precision, which halves a model file.
     """
@@ -158,7 +159,10 @@ def _for_all_noises(matrix: Array, targets: Array, units: Array) -> tuple[Array,
 
 
 def _inverse_root(matrix: Array, ridge: float) -> Array:
-    """U, upper triangular, with U Uᵀ the inverse of `matrix` plus `ridge` on its diagonal. Overwrites `matrix`."""
+    """U, upper triangular, with U Uᵀ the inverse of `matrix` plus `ridge` on its diagonal.
+
+    Overwrites `matrix`.
+    """
     matrix.flat[:: len(matrix) + 1] += ridge
     lower = linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
     return lapack.dtrtri(lower, lower=1, overwrite_c=1)[0].T

@@ -59,9 +59,9 @@ class OLS(Regressor):
         used, p = columns[fit.kept], len(fit.kept)
         if n - p - 1 < 1:
             raise ValueError(
-                f"{counted(len(columns), 'column')} leave no residual degrees of freedom with {n} samples: the "
-                f"fit would be perfect and mean nothing. Use at most {n - 2}, chosen with ExtremumSelector or "
-                "Stepwise, or use PLS."
+                f"{counted(len(columns), 'column')} leave no residual degrees of freedom with {n} samples: "
+                f"the fit would be perfect and mean nothing. Use at most {n - 2}, chosen with "
+                "ExtremumSelector or Stepwise, or use PLS."
             )
         labels = self.design_.columns
         self.aliased_ = [labels[column] for column in np.delete(columns, fit.kept)]

@@ -36,7 +36,8 @@ class PLS(PLSPlots):
     coef_, intercept_ : in the columns' own units, so that `X @ coef_ + intercept_` is the prediction.
     x_scores_, y_scores_, x_loadings_, y_loadings_, x_weights_ : T, U, P, Q and W, as DataFrames.
     x_residuals_, y_residuals_ : E and F, in the units of the fit (standard ones if `scale`).
-    explained_variance_ : the share of X, of Y and of each response for each factor, and the correlation of t with u.
+    explained_variance_ : the share of X, of Y and of each response for each factor, and the correlation
+        of t with u.
     vip_, q2_, errors_ : variable importance; held-out R²; and the errors for each count of components.
 
     Examples
@@ -72,7 +73,8 @@ class PLS(PLSPlots):
         self._extract(min(self.n_components or self.errors_.best(self.rule), *self._problem.deviations.shape))
         if self.n_components_ < (self.n_components or 0):
             self.notes_ += (
-                f"The data support only {self.n_components_} of the {self.n_components} components asked for.",
+                f"The data support only {self.n_components_} of the {self.n_components} components asked "
+                "for.",
             )
         if data.y.ndim == 1:
             self.coef_, self.intercept_ = self.coef_[:, 0], float(self.intercept_[0])
@@ -120,7 +122,10 @@ class PLS(PLSPlots):
         return Assessment.around(prediction, half, doubts, self.target_range_)
 
     def held_out_limits(self) -> tuple[Array, list[float]]:
-        """Scaled held-out errors in ascending order, and the limits of Q and T². They are made on first use."""
+        """Scaled held-out errors in ascending order, and the limits of Q and T².
+
+        They are made on first use.
+        """
         if self._limits is None:
             problem = self._training()
             errors, t2, q = problem.held_out_distances(self._folds(), self.n_components_)

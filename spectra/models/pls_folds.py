@@ -57,7 +57,9 @@ class PLSData:
         return found[:, np.minimum(np.arange(count), possible - 1)]
 
     def held_out_distances(self, folds: Folds, count: int) -> Array:
-        """For `folds.rows`, three rows: the error of the first response, Hotelling's T² and the Q residual."""
+        """For `folds.rows`, three rows: the error of the first response, Hotelling's T² and the Q
+        residual.
+        """
         found = []
         for some, fit, precisions in self.fits(folds, count):
             errors = fit.predictions(some.numbers, some.rows)[:, -1, 0] - self.Y[some.rows, 0]
@@ -90,7 +92,8 @@ class PLSErrors(Result):
     Attributes
     ----------
     rmse, q2 : a Series by count of components or, for many responses, a DataFrame.
-    predictions : array of (held-out samples, counts), with a third axis for many responses; `ids` names its rows.
+    predictions : array of (held-out samples, counts), with a third axis for many responses; `ids` names
+        its rows.
     """
 
     def __init__(self, problem: PLSData, data: Labelled, folds: Folds, count: int) -> None:

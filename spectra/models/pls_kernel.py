@@ -12,7 +12,8 @@ import numpy as np
 from spectra.core.arrays import Array, safe_divide, sum_squares
 
 _ROUNDING = 50 * np.finfo(float).eps
-# Takes vectors (fits, responses, rows); gives XXᵀ times each, and the length of that product's rounding error.
+# Takes vectors (fits, responses, rows); gives XXᵀ times each, and the length of that product's rounding
+# error.
 Kernel = Callable[[Array], tuple[Array, Array]]
 
 
@@ -41,7 +42,10 @@ class Components:
 
 
 def _times(matrix: Array, vectors: Array) -> Array:
-    """`matrix` times each of a stack of vectors. For a few of them, BLAS is a third faster with a tall result."""
+    """`matrix` times each of a stack of vectors.
+
+    For a few of them, BLAS is a third faster with a tall result.
+    """
     rows = vectors.reshape(-1, matrix.shape[1])
     result = np.ascontiguousarray((matrix @ rows.T).T) if len(rows) < 50 else rows @ matrix.T
     return result.reshape(*vectors.shape[:2], -1)
@@ -71,7 +75,10 @@ def direct_kernel(deviations: Array, precisions: Array | None) -> Kernel:
 
 
 def extract(kernel: Kernel, Y: Array, masks: Array, count: int, *, scale_y: bool = False) -> Components:
-    """`count` components of each fit. `Y` is (responses, rows), or a stack of those; `masks` is (fits, rows)."""
+    """`count` components of each fit.
+
+    `Y` is (responses, rows), or a stack of those; `masks` is (fits, rows).
+    """
     fits, n = masks.shape
     sizes, masks = masks.sum(axis=1)[:, None, None], masks[:, None]
     averages = (masks / sizes).transpose(0, 2, 1)

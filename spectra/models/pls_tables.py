@@ -151,7 +151,9 @@ class PLSTables(Regressor):
         return scores, scores**2 @ ((len(self.T_) - 1) / sum_squares(self.T_, 0)), q.clip(min=0)
 
     def distances(self, X: Any = None) -> pd.DataFrame:
-        """Hotelling's `t2` within the factors and the squared residual `q` off them, for `X` or the training set."""
+        """Hotelling's `t2` within the factors and the squared residual `q` off them, for `X` or the
+        training set.
+        """
         matrix = (
             self._training().deviations * self.x_scales_ + self.x_means_ if X is None else self._matrix(X)
         )

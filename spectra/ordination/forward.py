@@ -18,7 +18,9 @@ from spectra.ordination.permutation_tests import Hypothesis
 
 
 class ForwardSelection(Result):
-    """`.selected` lists the terms in their order of entry, and `.table` has the cumulative adjusted R² and tests."""
+    """`.selected` lists the terms in their order of entry, and `.table` has the cumulative adjusted R²
+    and tests.
+    """
 
     def __init__(self, whole: Hypothesis, X: Table, orders: Array, p_enter: float, limit: float) -> None:
         check_share("p_enter", p_enter)
@@ -44,7 +46,10 @@ class ForwardSelection(Result):
             if best is None or gains[best] <= adjusted(given) - start:
                 reason = "no further term raises adjusted R²"
             elif gains[best] > limit + 1e-12:
-                reason = f"{best!r} would take adjusted R² past the full model's {limit:.4g} (adj_r2_limit=False lifts this rule)"
+                reason = (
+                    f"{best!r} would take adjusted R² past the full model's {limit:.4g} (adj_r2_limit=False "
+                    "lifts this rule)"
+                )
             elif (row := Hypothesis(Y, given, bases[best]).test(orders)[0])["p_value"] > p_enter:
                 reason = f"the next term, {best!r}, has p = {row['p_value']:.3g}"
             else:

@@ -22,7 +22,8 @@ def hellinger(table: Any) -> Any:
         row, column = np.argwhere(bad)[0]
         raise ValueError(
             f"hellinger needs values of 0 or above, but sample {quoted(frame.index[row])} has "
-            f"{values[row, column]:g} for {quoted(frame.columns[column])}. Correct it or leave the sample out."
+            f"{values[row, column]:g} for {quoted(frame.columns[column])}. Correct it or leave the sample "
+            "out."
         )
     result = np.sqrt(safe_divide(values, values.sum(axis=1, keepdims=True)))
     return pd.DataFrame(result, frame.index, frame.columns) if isinstance(table, pd.DataFrame) else result

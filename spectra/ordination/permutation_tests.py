@@ -19,7 +19,10 @@ from spectra.core.results import Result
 
 
 class PermutationTest(Result):
-    """`.table` has a row for each test. `.f` and `.p_value` are numbers for one test, and Series for several."""
+    """`.table` has a row for each test.
+
+    `.f` and `.p_value` are numbers for one test, and Series for several.
+    """
 
     def __init__(
         self, title: str, rows: dict[Any, dict[str, float]], count: int, *, single: bool = False
@@ -73,7 +76,9 @@ class Hypothesis:
     def test(
         self, orders: Array, parts: list[Array] | None = None, *, first_axis: bool = False
     ) -> list[dict[str, float]]:
-        """A row for each part of the predictors' space, given as an orthonormal basis; by default for all of it."""
+        """A row for each part of the predictors' space, given as an orthonormal basis; by default for
+        all of it.
+        """
         rest, n, known = residuals(self.Y, self.given), len(self.Y), self.given.shape[1]
         whole, total = np.hstack([self.given, self.basis]), np.vdot(rest, rest)
         turns = [None] if parts is None else [part.T @ self.basis for part in parts]

@@ -95,8 +95,9 @@ class RDA(Result):
     def scores(self, which: str = "samples", *, scaling: int = 2, axes: int | None = None) -> pd.DataFrame:
         """Scores on the constrained axes, or on the first `axes`, with unconstrained ones after them.
 
-        `which` is "samples" (weighted sums of the responses), "fitted" (linear combinations of the predictors),
-        "responses", "predictors" (biplot arrows) or "levels" (the centroids of factors' levels).
+        `which` is "samples" (weighted sums of the responses), "fitted" (linear combinations of the
+        predictors), "responses", "predictors" (biplot arrows) or "levels" (the centroids of factors'
+        levels).
         Scaling 1 keeps the distances between samples, and scaling 2 the correlations between responses.
         """
         check_choice("which", which, _SCORES)
@@ -137,7 +138,8 @@ class RDA(Result):
         return pd.DataFrame.from_dict(rows, orient="index", columns=range(points.shape[1]))
 
     def test(self, permutations: Any = 999, *, by: str | None = None, blocks: Any = None) -> PermutationTest:
-        """Test the whole model, or `by` "axis", "term" (each after those before it) or "margin" (each after all others).
+        """Test the whole model, or `by` "axis", "term" (each after those before it) or "margin" (each
+        after all others).
 
         Samples are permuted within `blocks` where given. `permutations` is a count, or rows of positions.
         """
@@ -168,7 +170,9 @@ class RDA(Result):
     def forward_selection(
         self, permutations: Any = 999, *, p_enter: float = 0.05, adj_r2_limit: bool = True, blocks: Any = None
     ) -> ForwardSelection:
-        """Add the term that raises adjusted R² most, while its test passes and this model's adjusted R² is not exceeded."""
+        """Add the term that raises adjusted R² most, while its test passes and this model's adjusted R²
+        is not exceeded.
+        """
         orders = orders_for(permutations, self._data.blocks(blocks))
         whole = Hypothesis(compressed(self._Y), self._given, self._basis)
         return ForwardSelection(whole, self._X, orders, p_enter, self.adj_r2 if adj_r2_limit else np.inf)

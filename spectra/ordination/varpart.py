@@ -33,7 +33,8 @@ class Partition(Result):
 
     Attributes
     ----------
-    fractions : Series of adjusted R² that sums to 1. "a" is table a's alone, and "a & b" is shared by just those.
+    fractions : Series of adjusted R² that sums to 1. "a" is table a's alone, and "a & b" is shared by
+        just those.
     models : DataFrame with `df`, `r2` and `adj_r2` for each combination of tables.
     """
 

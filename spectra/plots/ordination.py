@@ -36,7 +36,9 @@ def _named(table: pd.DataFrame, color: str) -> list[tuple[Any, Any, str]]:
 def plot_triplot(
     scores: dict[str, pd.DataFrame], names: list[str], unit: str | None, ax: "Axes | None"
 ) -> "Axes":
-    """Samples as dots, responses in red (the longest named), predictors in blue and factor levels in green."""
+    """Samples as dots, responses in red (the longest named), predictors in blue and factor levels in
+    green.
+    """
     ax = style.axes(ax, (6.8, 5.6))
     samples, responses, predictors, levels = (
         scores[key] for key in ("samples", "responses", "predictors", "levels")

@@ -29,7 +29,9 @@ _MOST_BANDS = 8000
 
 
 class BandPairs(Result):
-    """`.correlations` is a DataFrame with the first band of each pair in its rows, and the second in its columns."""
+    """`.correlations` is a DataFrame with the first band of each pair in its rows, and the second in
+    its columns.
+    """
 
     def __init__(self, spectra: Spectra, target: Any, index: str) -> None:
         index = index.replace("normalised", "normalized").replace(" ", "_")
@@ -50,11 +52,14 @@ class BandPairs(Result):
         self.correlations = pd.DataFrame(r, bands, bands, copy=False)
         self.index, self.target, self.n_samples, self._runs = index, data.name, data.n_samples, spectra.runs
         self.notes += (
-            "The strongest of so many correlations is inflated. Judge it with BandPairSelector in cross_validate.",
+            "The strongest of so many correlations is inflated. Judge it with BandPairSelector in "
+            "cross_validate.",
         )
 
     def strongest(self, n_pairs: int = 5, *, distance: float = 50) -> pd.DataFrame:
-        """`first`, `second` and `r` of up to `n_pairs` pairs, whose bands are `distance` from those of stronger ones."""
+        """`first`, `second` and `r` of up to `n_pairs` pairs, whose bands are `distance` from those of
+        stronger ones.
+        """
         check_count("n_pairs", n_pairs)
         r, bands = self.correlations.to_numpy(), self.correlations.index.to_numpy()
         strength, rows = np.fmax(np.abs(r), -1), dict[str, Any]()
@@ -80,14 +85,18 @@ class BandPairs(Result):
         return plot_pair_map(self.correlations, self._runs, self.strongest(1).iloc[0], label, ax)
 
     def _title(self) -> str:
-        return f"The {self.index.replace('_', ' ')} of each pair of bands against {self.target}, in {self.n_samples:,} samples"
+        return (
+            f"The {self.index.replace('_', ' ')} of each pair of bands against {self.target}, in "
+            f"{self.n_samples:,} samples"
+        )
 
     def _tables(self) -> dict[str, Any]:
         return {"The strongest pairs": self.strongest()}
 
 
 def band_pairs(spectra: Any, target: Any, index: str = "normalized_difference") -> BandPairs:
-    """Correlate `target` with the "difference" a − b, "ratio" a / b or "normalized_difference" of all pairs of bands.
+    """Correlate `target` with the "difference" a − b, "ratio" a / b or "normalized_difference" of all
+    pairs of bands.
 
     >>> from spectra import example
     >>> band_pairs(example(), "som", "ratio").correlations.shape
@@ -97,7 +106,8 @@ def band_pairs(spectra: Any, target: Any, index: str = "normalized_difference") 
 
 
 class BandPairSelector(Step):
-    """Turn spectra into a table of the `n_pairs` indices that correlate best with the target, ready for `OLS`.
+    """Turn spectra into a table of the `n_pairs` indices that correlate best with the target, ready for
+    `OLS`.
 
     The bands of each pair lie `distance` or more from those of stronger pairs. `pairs_` lists them.
 
@@ -136,7 +146,8 @@ class BandPairSelector(Step):
         if len(undefined := np.argwhere(~np.isfinite(values))):
             row, column = undefined[0]
             raise ValueError(
-                f"{self.pairs_.index[column]} divides by 0 for sample {quoted(ids_of(X)[row])}. Leave that sample out."
+                f"{self.pairs_.index[column]} divides by 0 for sample {quoted(ids_of(X)[row])}. Leave that "
+                "sample out."
             )
         return pd.DataFrame(values, ids_of(X), self.pairs_.index)
 

@@ -31,8 +31,9 @@ def compare_models(models: Any, *, criterion: str = "aic") -> pd.DataFrame:
     wrong = [name for name, fit in fits.items() if not (isinstance(fit, OLS) and hasattr(fit, "aic_"))]
     if wrong or not fits:
         raise ValueError(
-            f"compare_models needs fitted least-squares models, unlike {listing(wrong) if fits else 'an empty list'}. "
-            "Fit them first, or compare other kinds with cross_validate."
+            "compare_models needs fitted least-squares models, unlike "
+            f"{listing(wrong) if fits else 'an empty list'}. Fit them first, or compare other kinds with "
+            "cross_validate."
         )
     first, reference = next(iter(fits.items()))
     if other := [name for name, fit in fits.items() if fit.target_digest_ != reference.target_digest_]:

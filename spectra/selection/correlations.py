@@ -17,7 +17,8 @@ class Correlations:
     def __init__(self, values: Array) -> None:
         self.deviations = centred(values)
         self.squares = sum_squares(self.deviations, 0)
-        # A band whose spread is rounding error, such as the derivative of straight lines, correlates with nothing.
+        # A band whose spread is rounding error, such as the derivative of straight lines, correlates
+        # with nothing.
         self.squares[self.squares <= 1e-24 * len(values) * values[0] ** 2] = 0
 
     def with_targets(self, targets: Array) -> Array:

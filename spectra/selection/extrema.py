@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class ExtremumRule:
-    """The choice of bands on one axis, for many curves at once. `joined` says if a curve runs on to the next band."""
+    """The choice of bands on one axis, for many curves at once.
+
+    `joined` says if a curve runs on to the next band.
+    """
 
     bands: Array
     joined: Array
@@ -98,7 +101,8 @@ class ExtremumSelector(Step):
     sections : list of (low, high), optional
         By default 400–2450 nm cut at the water bands, or three sections of the mid-infrared.
     signs : "auto", "strongest" or "both"
-        "both" takes the strongest positive and the strongest negative extremum; "auto" does so for derivatives.
+        "both" takes the strongest positive and the strongest negative extremum; "auto" does so for
+        derivatives.
     distance : float
         The least distance between bands, in the axis's unit. The stronger band has the first choice.
     max_correlation : float, optional

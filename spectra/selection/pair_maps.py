@@ -20,7 +20,9 @@ def index_of(first: Array, second: Array, index: str) -> Array:
 
 
 def pair_correlations(values: Array, y: Array, index: str) -> Array:
-    """Entry (i, j) is for the index of band i with band j; NaN where that index is constant or not defined."""
+    """Entry (i, j) is for the index of band i with band j; NaN where that index is constant or not
+    defined.
+    """
     y = centred(y)
     y /= np.sqrt(y @ y)
     bands = np.ascontiguousarray(values.T)

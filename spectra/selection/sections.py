@@ -10,7 +10,8 @@ from spectra.core.axis import describe_ranges, in_other_unit, within
 from spectra.core.spectra import Spectra
 from spectra.transforms.ranges import as_ranges
 
-# In nm. Vis-NIR is cut at the two water bands; the mid-infrared at CO₂ and where the fingerprint region begins.
+# In nm. Vis-NIR is cut at the two water bands; the mid-infrared at CO₂ and where the fingerprint region
+# begins.
 _VIS_NIR = ((400, 1350 - 1e-6), (1450 + 1e-6, 1800 - 1e-6), (1950 + 1e-6, 2450))
 _MID_INFRARED = ((1e7 / 4000, 1e7 / 2400), (1e7 / 2280, 1e7 / 1500), (1e7 / 1500 + 1e-6, 1e7 / 600))
 _LEAST_BANDS = 3

@@ -14,7 +14,10 @@ from spectra.selection.criteria import Criterion, partial_f
 from spectra.selection.elimination import eliminate
 from spectra.selection.search import Search
 
-CHOSEN_NOTE = "The terms were chosen on these same data, so the p-values are too small. Use cross_validate to judge the model."
+CHOSEN_NOTE = (
+    "The terms were chosen on these same data, so the p-values are too small. Use cross_validate to judge "
+    "the model."
+)
 _SAMPLES_PER_TERM = 10
 Move = tuple[str, int | None, float, int]
 
@@ -68,7 +71,8 @@ class Stepwise(OLS):
         rule, terms = Criterion(self.criterion, self.p_enter, self.p_leave), self.design_.terms
         if self.criterion == "f" and self.direction == "both" and self.p_enter > self.p_leave:
             raise ValueError(
-                f"p_enter ({self.p_enter}) is above p_leave ({self.p_leave}), so a term could enter and leave for ever. Raise p_leave."
+                f"p_enter ({self.p_enter}) is above p_leave ({self.p_leave}), so a term could enter and "
+                "leave for ever. Raise p_leave."
             )
         n, width = deviations.shape
         saturates, most = width >= n - 1, self.max_terms
@@ -90,8 +94,8 @@ class Stepwise(OLS):
             )
         if self.max_terms is None and len(model) == most:
             self.notes_ += (
-                f"The search stopped at {most} terms: with {width} columns and {n} samples it would run on to "
-                "a perfect fit. Set max_terms for another limit.",
+                f"The search stopped at {most} terms: with {width} columns and {n} samples it would run on "
+                "to a perfect fit. Set max_terms for another limit.",
             )
         self.notes_ += (CHOSEN_NOTE,)
         self.selected_ = [self.design_.labels[term] for term in sorted(model)]

@@ -7,12 +7,16 @@ from spectra.core.arrays import Array, chunks
 # Cross-products square the rounding error. A column with less of its sum of squares left is aliased.
 _FLOOR = 1e-10
 _BUDGET = 4_000_000
-# Subsets of one size: the cross-products of what they leave of the later columns and the target, and their members.
+# Subsets of one size: the cross-products of what they leave of the later columns and the target, and
+# their members.
 Pool = tuple[Array, Array]
 
 
 class SubsetSearch:
-    """`best[size]` is the least SSE and its columns. `products` is of unit-length columns, the target last."""
+    """`best[size]` is the least SSE and its columns.
+
+    `products` is of unit-length columns, the target last.
+    """
 
     def __init__(self, products: Array, most: int) -> None:
         self.width, self.most = len(products) - 1, most

@@ -29,8 +29,8 @@ class ContinuumRemoval(Step):
         below = values < hull
         if (undefined := below & (hull <= 0)).any():
             raise ValueError(
-                f"ContinuumRemoval needs a hull above 0, but {spectra.place(undefined)}. Trim the noisy ends, "
-                "and apply this step before any that makes values negative."
+                f"ContinuumRemoval needs a hull above 0, but {spectra.place(undefined)}. Trim the noisy "
+                "ends, and apply this step before any that makes values negative."
             )
         removed = np.divide(values, hull, out=np.ones_like(values), where=below)
         return spectra.replace(values=removed, quantity=f"continuum-removed {spectra.quantity}")

@@ -67,7 +67,8 @@ class Smooth(Step):
         smoothing = _filter(spectra, self.window, self.degree, 0)
         if len(spectra.bands) > self.degree + 1 >= smoothing.weights.shape[1]:
             raise ValueError(
-                f"A window of {self.window:g} {spectra.unit} holds too few of these bands to smooth anything. "
-                f"It is a width in {spectra.unit}, not a count: widen it to span at least {self.degree + 3} bands."
+                f"A window of {self.window:g} {spectra.unit} holds too few of these bands to smooth "
+                f"anything. It is a width in {spectra.unit}, not a count: widen it to span at least "
+                f"{self.degree + 3} bands."
             )
         return spectra.replace(values=smoothing(spectra.values))

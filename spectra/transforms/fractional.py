@@ -34,8 +34,8 @@ class FractionalDerivative(Step):
         for run in spectra.runs:
             if len(bands := spectra.bands[run]) <= math.ceil(self.order):
                 raise ValueError(
-                    f"A derivative needs more bands in a row than the {len(bands)} feature(s) at {bands[0]:g} "
-                    f"{spectra.unit}. Remove them: DropBands([({bands[0]:g}, {bands[-1]:g})])."
+                    f"A derivative needs more bands in a row than the {len(bands)} feature(s) at "
+                    f"{bands[0]:g} {spectra.unit}. Remove them: DropBands([({bands[0]:g}, {bands[-1]:g})])."
                 )
             values[:, run] = self._of_run(spectra.values[:, run], bands)
         return spectra.replace(

@@ -13,7 +13,8 @@ from spectra.core.signature import Signature
 from spectra.core.spectra import Spectra
 from spectra.transforms.base import Step
 
-# The share of a response that the spectra must cover: a band's centre may lie about a half-width from their end.
+# The share of a response that the spectra must cover: a band's centre may lie about a half-width from
+# their end.
 LEAST_COVER = 0.87
 _FWHM_IN_SIGMAS = 2 * np.sqrt(2 * np.log(2))
 
@@ -38,7 +39,8 @@ def gaussian_weights(spectra: Spectra, centres: Array, fwhm: Array) -> Array:
 
 
 class Resample(Step):
-    """Interpolate linearly to `bands` or, given `fwhm` (one width, or one for each), average through Gaussians.
+    """Interpolate linearly to `bands` or, given `fwhm` (one width, or one for each), average through
+    Gaussians.
 
     Bands that the spectra do not cover are refused by name.
 
@@ -69,8 +71,8 @@ class Resample(Step):
         if lacking.any():
             covered = axis.describe_runs(spectra.bands, spectra.runs, spectra.unit)
             raise ValueError(
-                f"The bands {listing(map(axis.band_label, bands[lacking]), 12, quote=False)} are not covered by "
-                f"these spectra ({covered}). Leave them out of bands, as to_sensor does."
+                f"The bands {listing(map(axis.band_label, bands[lacking]), 12, quote=False)} are not covered "
+                f"by these spectra ({covered}). Leave them out of bands, as to_sensor does."
             )
         if fwhm is None:
             values = interpolation(spectra.bands, spectra.runs, bands, 2)(spectra.values)

@@ -42,8 +42,9 @@ def row_deviations(centred_rows: Array) -> Array:
 def _refuse_flat(spectra: Spectra, flat: Array, who: str) -> None:
     if flat.any():
         raise ValueError(
-            f"{who} divides by a spectrum's variation, but sample {quoted(spectra.samples.index[flat.argmax()])} "
-            f"has none over its {len(spectra.bands)} feature(s). Leave that sample out."
+            f"{who} divides by a spectrum's variation, but sample "
+            f"{quoted(spectra.samples.index[flat.argmax()])} has none over its {len(spectra.bands)} "
+            "feature(s). Leave that sample out."
         )
 
 

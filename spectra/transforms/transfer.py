@@ -33,7 +33,8 @@ class EPO(Step):
     ----------
     dry, wet : Spectra
         The same soils without and with the disturbance, matched by sample id. A soil may be in `wet` several
-        times. Both must be treated like the spectra that reach this step, and be none of those used to test it.
+        times. Both must be treated like the spectra that reach this step, and be none of those used to
+        test it.
     n_components : int
         How many directions to remove.
 
@@ -105,7 +106,8 @@ class PDS(Step):
         reference.require_finite("PDS")
         if len(source) < 4 or source.unit != reference.unit or not self.window > 0:
             raise ValueError(
-                "PDS needs at least 4 soils scanned on both instruments, one unit for both axes, and a window above 0."
+                "PDS needs at least 4 soils scanned on both instruments, one unit for both axes, and a "
+                "window above 0."
             )
         nearest, limits, outside = locate(source.bands, source.runs, reference.bands)
         if (outside > self.window / 2).any():

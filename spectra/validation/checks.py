@@ -18,8 +18,9 @@ from spectra.core.arrays import (
     sum_squares,
 )
 from spectra.core.folds import SEED
-from spectra.core.messages import listing, quoted
+from spectra.core.messages import counted, listing, quoted
 from spectra.core.quantities import FRACTIONS
+from spectra.core.results import Summary
 from spectra.core.spectra import Spectra
 from spectra.models.guard import Subspace
 from spectra.transforms.splices import find_joins, stated_joins, steps_at
@@ -27,7 +28,7 @@ from spectra.transforms.splices import find_joins, stated_joins, steps_at
 # As shares of the spectra's level: a step, and the noise, that are worth a mention.
 _STEP, _NOISE = 0.005, 0.001
 # As multiples of what is usual in the set.
-_NOISY, _DISAGREES, _OFF_COMPONENTS, _ALONG_COMPONENTS = 8, 4, 8, 6
+_NOISY, _DISAGREES, _OFF_COMPONENTS, _ALONG_COMPONENTS = 8, 6, 8, 6
 
 
 class Finding(NamedTuple):
@@ -35,6 +36,20 @@ class Finding(NamedTuple):
     rows: Array
     finding: str
     advice: str
+
+
+class Findings(pd.DataFrame):
+    """A DataFrame that shows its sentences whole."""
+
+    def _shown(self) -> Summary:
+        table = pd.DataFrame(self).map(lambda cell: listing(cell) if isinstance(cell, tuple) else cell)
+        return Summary(counted(len(self), "finding"), {"": table} if len(self) else {})
+
+    def __repr__(self) -> str:
+        return repr(self._shown())
+
+    def _repr_html_(self) -> str:
+        return self._shown()._repr_html_()
 
 
 def check_spectra(spectra: Spectra) -> pd.DataFrame:
@@ -60,7 +75,7 @@ def check_spectra(spectra: Spectra) -> pd.DataFrame:
     rows = [
         (one.check, one.finding, one.advice, len(one.rows), tuple(ids[one.rows].unique())) for one in found
     ]
-    return pd.DataFrame(rows, columns=["check", "finding", "advice", "n_spectra", "samples"])
+    return Findings(rows, columns=["check", "finding", "advice", "n_spectra", "samples"])
 
 
 def _where(spectra: Spectra, mask: Array) -> str:
@@ -92,7 +107,9 @@ def _steps(spectra: Spectra, level: float) -> Iterator[Finding]:
 
 
 def _noisy_ends(spectra: Spectra, level: float) -> Array:
-    """Mask of the bands at either end where fourth differences, which smooth features barely reach, are large."""
+    """Mask of the bands at either end where fourth differences, which smooth features barely reach, are
+    large.
+    """
     count = len(spectra.bands)
     if count < 40:
         return np.zeros(count, bool)
@@ -135,10 +152,13 @@ def _replicates(spectra: Spectra) -> Iterator[Finding]:
     between = np.sqrt(np.median(sum_squares(means - means.mean(axis=0)))) if len(means) > 3 else np.inf
     # Against the other samples' replicates and, since those may be few, against the samples themselves.
     limit = np.clip(
-        _DISAGREES * np.median(spread[repeats > 0]), 0.1 * between if len(means) > 3 else 0, between
+        _DISAGREES * np.median(spread[repeats > 0]), 0.25 * between if len(means) > 3 else 0, between
     )
     if len(rows := np.flatnonzero(spread[codes] > limit)):
-        finding = f"Scans of one sample differ by up to {spread.max() / np.sqrt(spectra.shape[1]):.2g} (standard deviation)."
+        finding = (
+            f"Scans of one sample differ by up to {spread.max() / np.sqrt(spectra.shape[1]):.2g} (standard "
+            "deviation)."
+        )
         yield Finding("replicates disagree", rows, finding, "Look for a wrong label, or scan them again.")
 
 

@@ -30,7 +30,8 @@ class NestedValidation(Validation):
         self.coverage = float(self.table["measured"].between(self.table["lower"], self.table["upper"]).mean())
         self.flagged = float(self.table["flagged"].mean())
         self.notes += (
-            f"{COVERAGE:.0%} intervals covered {self.coverage:.0%} of the held-out values, and {self.flagged:.1%} were flagged.",
+            f"{COVERAGE:.0%} intervals covered {self.coverage:.0%} of the held-out values, and "
+            f"{self.flagged:.1%} were flagged.",
         )
 
     @property

@@ -19,7 +19,8 @@ _BATCH, _CACHED_VALUES, _EXPLAINED = 48, 12_000_000, 0.99
 
 
 def kennard_stone(X: Any, n: int, *, metric: str = "euclidean", n_components: int | None = None) -> Array:
-    """The positions of `n` samples that span `X`: the two farthest apart, then always the farthest from those taken.
+    """The positions of `n` samples that span `X`: the two farthest apart, then always the farthest from
+    those taken.
 
     "mahalanobis" measures on `n_components` principal components, by default those with 99% of the variance.
     Replicate scans are averaged, and a sample's position is that of its first scan.

@@ -16,7 +16,8 @@ from spectra.workflows.band_equation import BandEquation
 def assess(model: Any, spectra: Any, coverage: float = 0.9) -> pd.DataFrame:
     """`prediction`, `lower`, `upper`, `flagged` and `reason` from a model, a pipeline or a study's equation.
 
-    A model that gives no intervals has NaN for them. A dict of models gives these columns for each, after its name.
+    A model that gives no intervals has NaN for them. A dict of models gives these columns for each,
+    after its name.
 
     >>> from sklearn.pipeline import make_pipeline
     >>> from spectra import PLS, example, transforms

@@ -31,7 +31,9 @@ _PROBES = 5
 
 @dataclass
 class CoverRule:
-    """`columns` are the bands that the rule reads: those it has `names` for, and then some across the range."""
+    """`columns` are the bands that the rule reads: those it has `names` for, and then some across the
+    range.
+    """
 
     columns: Array
     names: list[str]
@@ -55,7 +57,10 @@ class CoverRule:
         return {"red", "nir"} <= set(self.names)
 
     def green_plants(self, values: Array) -> Array:
-        """This holds on any scale. Red and peaty soils reach an NDVI of 0.5, but keep rising from green to red."""
+        """This holds on any scale.
+
+        Red and peaty soils reach an NDVI of 0.5, but keep rising from green to red.
+        """
         if not self.sees_vegetation:
             return np.zeros(len(values), bool)
         r, nm = dict(zip(self.names, values.T, strict=False)), self.nm

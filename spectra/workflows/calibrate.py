@@ -70,7 +70,8 @@ def calibrate(
     folds, units = None if cv is None else folds_for(data, cv), data.units
     if folds and min(len(set(units[train])) for train, _ in folds) < 2:
         raise ValueError(
-            "Validation needs at least three groups: one to hold out, and two to tune on. Use finer groups, or cv=None."
+            "Validation needs at least three groups: one to hold out, and two to tune on. Use finer groups, "
+            "or cv=None."
         )
     model = Calibrator(bounds=bounds, target_unit=target_unit).fit(spectra, target, groups)
     if folds:

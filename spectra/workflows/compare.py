@@ -95,7 +95,8 @@ def compare_transforms(
     folds = folds_for(data, cv).recoded(data.samples)
     if folds.smallest_training_set() < 4:
         raise ValueError(
-            f"A fold leaves only {folds.smallest_training_set()} samples to train on. Use more folds or groups."
+            f"A fold leaves only {folds.smallest_training_set()} samples to train on. Use more folds or "
+            "groups."
         )
     setting = _Setting(
         samples,
@@ -111,8 +112,10 @@ def compare_transforms(
     rows = {name: setting.row(name, steps) for name, steps in progress(recipes.items(), "Transforms")}
     notes += (
         *data.notes(),
-        f"Sections: {axis.describe_ranges(ranges, spectra.unit)}. In an equation, X and a number is the row's transform at that band.",
-        f"Held-out figures come from {len(folds)} folds, with the bands chosen again in each. The winner's is slightly optimistic.",
+        f"Sections: {axis.describe_ranges(ranges, spectra.unit)}. In an equation, X and a number is the "
+        "row's transform at that band.",
+        f"Held-out figures come from {len(folds)} folds, with the bands chosen again in each. The winner's "
+        "is slightly optimistic.",
         "p_nominal ignores that the bands were chosen and is far too small: report p_permutation.",
     )
     return Study(rows, _table(rows, permutations), data.n_missing, notes)

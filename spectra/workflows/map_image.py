@@ -25,7 +25,9 @@ _BLOCK_VALUES, _BLOCK_PIXELS, _PREVIEW = 12_000_000, 60_000, 1000
 
 
 class SoilMap(Result):
-    """The result of `map_image`: the raster's `path`, and `pixels`, a count of those mapped, masked and flagged."""
+    """The result of `map_image`: the raster's `path`, and `pixels`, a count of those mapped, masked and
+    flagged.
+    """
 
     def __init__(self, path: Path, plan: MapPlan, preview: Array, pixels: pd.Series) -> None:
         last = plan.model[-1] if isinstance(plan.model, Pipeline) else plan.model
@@ -45,8 +47,8 @@ class SoilMap(Result):
         elif pixels["flagged"] > pixels["mapped"] / 2:
             self.notes += (
                 warn(
-                    f"{pixels['flagged'] / pixels['mapped']:.0%} of the mapped pixels are flagged as outside the calibration, "
-                    "and may be far off. Add samples from this scene to it."
+                    f"{pixels['flagged'] / pixels['mapped']:.0%} of the mapped pixels are flagged as outside "
+                    "the calibration, and may be far off. Add samples from this scene to it."
                 ),
             )
 
@@ -71,7 +73,9 @@ def map_image(
     bare_soil: bool = True,
     n_jobs: int = -1,
 ) -> SoilMap:
-    """Write a raster of the prediction, its lower and upper bound, and the flag (0 or 1). Masked pixels are NaN.
+    """Write a raster of the prediction, its lower and upper bound, and the flag (0 or 1).
+
+    Masked pixels are NaN.
 
     Parameters
     ----------

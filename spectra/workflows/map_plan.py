@@ -50,7 +50,8 @@ class MapPlan:
         if scale is None and stated is None:
             scale = _scale(sample, image, cover)
             notes += (
-                f"Scale: {scale:,g} stands for a reflectance of 1, judged by the values. If not, give scale=.",
+                f"Scale: {scale:,g} stands for a reflectance of 1, judged by the values. If not, give "
+                "scale=.",
             )
         scale = scale_named(stated if scale is None else scale)  # type: ignore[arg-type]
         if len(sample) and not 0.005 < (level := set_level(sample) / scale) <= LARGEST_FRACTION:
@@ -85,7 +86,9 @@ class MapPlan:
         return plan
 
     def _refusing(self, soil: Array, bands: Array) -> list[int]:
-        """The bands where the model cannot take a value of 0 or below, as a logarithm cannot; found by halving."""
+        """The bands where the model cannot take a value of 0 or below, as a logarithm cannot; found by
+        halving.
+        """
         with suppress(ValueError):
             self._assess(np.where(np.isin(np.arange(len(soil)), bands), -1e-4, soil)[None])
             return []
@@ -152,7 +155,7 @@ def _scale(sample: Array, image: Image, cover: CoverRule) -> float:
     if not radiance and 300 <= level <= 8000 and top > 1000 * LARGEST_FRACTION:
         return 10_000.0
     raise ValueError(
-        f"The image's scale cannot be told: its header has no 'reflectance scale factor', and its values lie around "
-        f"{level:.4g}{', in the shape of radiance or counts' if radiance else ''}. If they are reflectance, give "
-        "the number that stands for 1 as scale=."
+        "The image's scale cannot be told: its header has no 'reflectance scale factor', and its values lie "
+        f"around {level:.4g}{', in the shape of radiance or counts' if radiance else ''}. If they are "
+        "reflectance, give the number that stands for 1 as scale=."
     )

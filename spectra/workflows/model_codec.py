@@ -39,7 +39,8 @@ from spectra.validation.cross_validation import Validation
 from spectra.validation.nested import NestedValidation
 from spectra.workflows.band_equation import BandEquation
 
-# These names, and those of their attributes, are the file format: a change needs a new format and a migration.
+# These names, and those of their attributes, are the file format: a change needs a new format and a
+# migration.
 _MODELS = (OLS, Stepwise, BestSubset, PLS, GaussianProcess, LocalPLS, Calibrator, BandEquation)
 _STEPS = (*(getattr(transforms, name) for name in transforms.__all__), ExtremumSelector, BandPairSelector)
 _BLEND = (Blend, Member, Targets, Intervals, Binning, Part, View, Embedding, Matern, Process, Guard, Subspace)
@@ -55,8 +56,8 @@ def require_model(model: Any) -> None:
                 require_model(part)
     elif type(model) not in (*_MODELS, *_STEPS):
         raise ValueError(
-            f"A model file cannot hold a {type(model).__name__}: only this package's models and steps, alone or "
-            "in a Pipeline. Of a study, save .best; of a search, .best_estimator_."
+            f"A model file cannot hold a {type(model).__name__}: only this package's models and steps, alone "
+            "or in a Pipeline. Of a study, save .best; of a search, .best_estimator_."
         )
     elif (isinstance(model, Regressor) or getattr(model, "learns", False)) and not hasattr(
         model, "n_features_in_"

@@ -58,8 +58,8 @@ def load(path: str | Path) -> Any:
                 f"'{path}' is damaged, or is no model file ({error}). Copy it again, or save the model anew."
             ) from None
     raise ValueError(
-        f"'{path}' has format {contents['version']}, from a newer soil-spectra; this one reads format {FORMAT}. "
-        "Upgrade soil-spectra."
+        f"'{path}' has format {contents['version']}, from a newer soil-spectra; this one reads format "
+        f"{FORMAT}. Upgrade soil-spectra."
     )
 
 

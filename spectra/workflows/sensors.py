@@ -53,8 +53,8 @@ def to_sensor(spectra: Any, sensor: str | Path, *, bands: Sequence[str] | None =
         )
         if not (widths > 0).all():
             raise ValueError(
-                f"The header of '{sensor}' does not give the width of every band. Add a line 'fwhm = {{...}}' or, "
-                "for Sentinel-2, use sensor='sentinel-2a' or 'sentinel-2b'."
+                f"The header of '{sensor}' does not give the width of every band. Add a line 'fwhm = "
+                f"{{...}}' or, for Sentinel-2, use sensor='sentinel-2a' or 'sentinel-2b'."
             )
         weights = gaussian_weights(spectra, centres, widths)
     covered = (cover := weights.sum(axis=0)) >= LEAST_COVER

@@ -77,9 +77,11 @@ class Study(Result):
         return names
 
     def plot_correlations(self, transforms: Any = None, *, ax: Any = None) -> Any:
-        """A panel for each transform: its correlation curve, the chosen bands filled and the pruned ones open."""
+        """A panel for each transform: its correlation curve, the chosen bands filled and the pruned
+        ones open.
+        """
         names = self._chosen(transforms)
-        grid = style.panels(len(names), ax, (3.6, 2.3) if len(names) > 1 else (7, 3.8), share=True)
+        grid = style.panels(len(names), ax, (3.6, 2.7) if len(names) > 1 else (7, 3.8), share=True)
         for name, panel in zip(names, grid, strict=True):
             row = self._rows[name]
             plot_correlation(

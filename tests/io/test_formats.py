@@ -128,7 +128,8 @@ def test_a_corrupt_header_gives_one_kind_of_error_in_little_memory(tmp_path, nam
 
 def test_a_library_past_the_limit_is_refused_unread(tmp_path):
     (tmp_path / "big.hdr").write_text(
-        "ENVI\nsamples = 4000\nlines = 200000\nbands = 1\ndata type = 1\nbyte order = 0\nfile type = ENVI Spectral Library\n"
+        "ENVI\nsamples = 4000\nlines = 200000\nbands = 1\ndata type = 1\nbyte order = 0\nfile type = ENVI "
+        "Spectral Library\n"
     )
     with (tmp_path / "big.sli").open("wb") as stream:
         stream.truncate(800_000_000)

@@ -1,4 +1,7 @@
-"""Writes the model file of the current format, with its predictions. Files of earlier formats are never remade."""
+"""Writes the model file of the current format, with its predictions.
+
+Files of earlier formats are never remade.
+"""
 
 from pathlib import Path
 

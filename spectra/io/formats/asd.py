@@ -38,7 +38,8 @@ def read(path: Path, options: Options) -> Scans:
     if data[:3] == b"ASD":
         quantity = _RATIOS.get(kind, "counts")
     else:
-        # Later versions store counts whatever their type says; only the flag shows that a reference was taken.
+        # Later versions store counts whatever their type says; only the flag shows that a reference was
+        # taken.
         flag, description = record(data, _REFERENCE, end).item()
         reference = take(data, stored.dtype, count, end + _REFERENCE.itemsize + description)
         quantity = _RATIOS.get(kind, "reflectance") if flag else "counts"
