@@ -47,6 +47,8 @@ def test_from_a_table_to_a_model_a_sheet_and_a_map(coarse, tmp_path):
         ("calibrate soils.csv --target som --scale tenths --out m", "scale='tenths'"),
         ("predict soils.csv soils.csv --out r.csv", "no model file"),
         ("convert soils.csv --out soils.csv", "overwrite"),
+        ("convert . --out soils.csv", "overwritten"),
+        ("compare soils.csv --target som --target ph", "one --target"),
         ("convert soils.csv --out soils.doc", "must end in"),
     ],
 )

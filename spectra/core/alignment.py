@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from spectra.core.arrays import Array
-from spectra.core.containers import take_rows
+from spectra.core.containers import band_columns, holds_spectra, refuse_path, take_rows
+from spectra.core.ids import POSITION, has_ids, id_column_among, is_row_numbers
 from spectra.core.messages import listing
 from spectra.core.spectra import Spectra
 
@@ -17,14 +18,58 @@ def ids_of(table: Any) -> pd.Index:
         return table.samples.index
     if isinstance(table, pd.DataFrame | pd.Series):
         return table.index.to_flat_index()
+    refuse_path(table, "This")
     shape = table.shape if hasattr(table, "shape") else np.asarray(table).shape
     if not shape:
         raise ValueError(f"Expected a table or a column with a row for each sample, but got {table!r}.")
-    return pd.RangeIndex(shape[0])
+    return pd.RangeIndex(shape[0], name=POSITION)
 
 
-def has_ids(ids: pd.Index) -> bool:
-    return not ids.equals(pd.RangeIndex(len(ids)))
+def sample_ids(X: Any, target: Any = None) -> pd.Index:
+    """`ids_of(X)`, unless those are mere row numbers and an id column or the target's index shows
+    replicates.
+    """
+    ids = ids_of(X)
+    if not is_row_numbers(ids):
+        return ids
+    table = X.samples if isinstance(X, Spectra) else X if holds_spectra(X) else pd.DataFrame()
+    if (name := id_column_among([label for label in table.columns if isinstance(label, str)])) is not None:
+        others = pd.Index(table[name])
+    elif (
+        isinstance(target, pd.Series | pd.DataFrame)
+        and len(target) == len(ids)
+        and not is_row_numbers(target.index)
+    ):
+        others = ids_of(target)
+    else:
+        return ids
+    return others if others.has_duplicates and not others.hasnans else ids
+
+
+def predictors(X: Any, *names: Any) -> Any:
+    """`X` without what must not predict: the target and the groups or, for spectra, all but the bands."""
+    if isinstance(X, Spectra):
+        return X.replace(samples=X.samples.set_axis(sample_ids(X)))
+    if not isinstance(X, pd.DataFrame):
+        return X
+    if holds_spectra(X) and (columns := band_columns(X)):
+        return X.iloc[:, columns.positions].set_axis(sample_ids(X))
+    return X.drop(columns=[name for one in names for name in _columns_meant(X, one)], errors="ignore")
+
+
+def _columns_meant(X: pd.DataFrame, given: Any) -> list[Any]:
+    """The columns that `given` names, or of which it is a copy."""
+    if isinstance(given, pd.Series | pd.DataFrame):
+        copies = [(name, column) for name, column in pd.DataFrame(given).items() if name in X]
+        return [name for name, column in copies if X[name].sort_index().equals(column.sort_index())]
+    if isinstance(given, np.ndarray) and given.shape == (len(X),) and given.dtype.kind in "if":
+        numbers = X.select_dtypes("number")
+        same = np.isclose(
+            numbers.to_numpy(float, na_value=np.nan), given[:, None], rtol=0, atol=0, equal_nan=True
+        )
+        return list(numbers.columns[same.all(axis=0)]) if X.shape[1] > 1 else []
+    listed = given if isinstance(given, list | tuple) and len(given) != len(X) else [given]
+    return [name for name in listed if isinstance(name, str)]
 
 
 def align(table: Any, ids: pd.Index, name: str) -> Any:
@@ -32,7 +77,9 @@ def align(table: Any, ids: pd.Index, name: str) -> Any:
     own = ids_of(table)
     if own.equals(ids):
         return table
-    if isinstance(table, pd.DataFrame | pd.Series | Spectra):
+    if isinstance(table, pd.DataFrame | pd.Series | Spectra) and (ids.name == POSITION) == (
+        own.name == POSITION
+    ):
         wanted, given = ids.astype(str), own.astype(str)
         if wanted.equals(given):
             return table

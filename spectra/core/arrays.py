@@ -68,12 +68,6 @@ def group_means(values: Array, codes: Array) -> Array:
     return members @ values
 
 
-def squares_within(values: Array, means: Array, codes: Array) -> Array:
-    """For each code, the sum of squares of its rows around its mean."""
-    parts = [sum_squares(values[rows] - means[codes[rows]]) for rows in chunks(len(values), values.shape[1])]
-    return np.bincount(codes, np.concatenate(parts))
-
-
 def first_of_each(codes: Array) -> Array:
     return np.unique(codes, return_index=True)[1]
 

@@ -20,7 +20,7 @@ class Doubt(IntFlag):
 
 _REASONS = {
     Doubt.UNLIKE: "the spectrum is unlike the calibration set",
-    Doubt.FAR_OUT: "the spectrum lies far out within the calibration set",
+    Doubt.FAR_OUT: "the spectrum lies far out, beyond the calibration samples",
     Doubt.OUT_OF_RANGE: "the prediction is outside the calibrated range",
     Doubt.NOT_POSITIVE: "some reflectance is 0 or below",
 }

@@ -1,5 +1,6 @@
 """Accept a DataFrame with band headers wherever Spectra are taken, and hand back the same kind."""
 
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from spectra.core.arrays import Array
 from spectra.core.axis import resolve_unit
 from spectra.core.headers import MANY_BANDS, BandColumns, find_bands
 from spectra.core.inference import interpret
-from spectra.core.messages import quoted
+from spectra.core.messages import listing, quoted
 from spectra.core.spectra import FRAME_KEY, Spectra
 
 
@@ -39,7 +40,8 @@ def holds_spectra(X: Any) -> bool:
         return isinstance(X, Spectra)
     columns = band_columns(X)
     count = len(columns.bands) if columns else 0
-    return count >= MANY_BANDS or count == X.attrs.get(FRAME_KEY, {}).get("n_bands")
+    bare = count == X.shape[1] > 1 and all(str(label)[0].isdigit() for label in X.columns)
+    return bare or count >= MANY_BANDS or count == X.attrs.get(FRAME_KEY, {}).get("n_bands")
 
 
 def is_unlabelled_frame(X: Any) -> bool:
@@ -49,9 +51,11 @@ def is_unlabelled_frame(X: Any) -> bool:
     columns = band_columns(X)
     if FRAME_KEY not in X.attrs or columns is None:
         return True
-    band, low, high = X.attrs[FRAME_KEY]["probe"]
+    band, original = X.attrs[FRAME_KEY]["probe"]
     probe = frame_numbers(X.iloc[:, columns.positions[columns.bands == band]])
-    return bool(((probe < low) | (probe > high)).any())
+    return not np.isin(
+        probe[~np.isnan(probe)].astype("<f4"), np.frombuffer(bytes.fromhex(original), "<f4")
+    ).all()
 
 
 def band_columns(frame: pd.DataFrame) -> BandColumns | None:
@@ -63,10 +67,16 @@ def band_columns(frame: pd.DataFrame) -> BandColumns | None:
     return find_bands(frame.columns)
 
 
+def refuse_path(X: Any, who: str) -> None:
+    if isinstance(X, str | PathLike):
+        raise ValueError(f"{who} takes spectra, not the name of a file. Pass read({str(X)!r}).")
+
+
 def as_spectra(X: Any, who: str) -> Spectra:
     """Spectra with exactly the values of `X`."""
     if isinstance(X, Spectra):
         return X
+    refuse_path(X, who)
     columns = band_columns(X) if isinstance(X, pd.DataFrame) else None
     if columns is None:
         raise ValueError(
@@ -91,12 +101,17 @@ def frame_numbers(frame: pd.DataFrame) -> Array:
     try:
         return np.ascontiguousarray(frame.to_numpy(float, na_value=np.nan))
     except (TypeError, ValueError):
-        wrong = (frame.apply(pd.to_numeric, errors="coerce").isna() & frame.notna()).to_numpy()
-        row, column = np.unravel_index(np.argmax(wrong), wrong.shape)
+        numbers = frame.apply(pd.to_numeric, errors="coerce")
+        cells = frame.iloc[:, at := int((numbers.isna() & frame.notna()).any().to_numpy().argmax())].dropna()
+        # Decimal commas are read once the other cells of their column are numbers.
+        wrong = cells[pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce").isna()]
+        wrong = wrong if len(wrong) else cells[pd.to_numeric(cells, errors="coerce").isna()]
+        places = listing(
+            dict.fromkeys(f"sample {quoted(row)} has {cell!r}" for row, cell in wrong.items()), quote=False
+        )
         raise ValueError(
-            f"Column {quoted(frame.columns[column])} must hold numbers, but sample "
-            f"{quoted(frame.index[row])} has {frame.iat[row, column]!r}. Correct that cell or leave the "
-            "sample out."
+            f"Column {quoted(frame.columns[at])} must hold numbers, but {places}. Correct or empty such "
+            "cells."
         ) from None
 
 
@@ -116,17 +131,3 @@ def take_rows(X: Any, rows: Array) -> Any:
     if isinstance(X, pd.DataFrame | pd.Series):
         return X.iloc[rows]
     return X[rows] if isinstance(X, Spectra) else np.asarray(X)[rows]
-
-
-def predictors(X: Any, *names: Any) -> Any:
-    """A frame without the columns that must not predict: the target and the groups, or all but its bands."""
-    if not isinstance(X, pd.DataFrame):
-        return X
-    if holds_spectra(X) and (columns := band_columns(X)):
-        return X.iloc[:, columns.positions]
-    listed = [
-        name
-        for one in names
-        for name in (one if isinstance(one, list | tuple) and len(one) != len(X) else [one])
-    ]
-    return X.drop(columns=[name for name in listed if isinstance(name, str)], errors="ignore")

@@ -16,7 +16,9 @@ from spectra.core.containers import (
     frame_numbers,
     holds_spectra,
     is_unlabelled_frame,
+    refuse_path,
 )
+from spectra.core.ids import spelled_alike
 from spectra.core.labelled import MISSING_CODES
 from spectra.core.messages import listing, quoted, warn
 from spectra.core.signature import Signature
@@ -152,6 +154,7 @@ def _series_as_frame(X: Any) -> Any:
 
 
 def plain_array(X: Any, who: str) -> Array:
+    refuse_path(X, who)
     return check_array(X, dtype=np.float64, ensure_all_finite=False, estimator=who)
 
 
@@ -184,9 +187,17 @@ def _levels(column: pd.Series) -> list[str] | None:
         return None
     numbers = pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce")
     # Measurements with a stray word among them must not pass for a factor of many levels.
-    if numbers.notna().mean() > 0.5 and (numbers.dropna() % 1 != 0).any():
+    stray, levels = cells[numbers.isna()].astype(str), sorted(cells.astype(str).unique())
+    footnoted = stray.str.fullmatch(r"[<>~≈]?\s*[\d.,]+\s*[*†‡%?]*").any()
+    many = 0 < len(stray) < len(cells) / 5 and numbers.nunique() > max(10, len(cells) / 5)
+    if numbers.notna().mean() > 0.5 and ((numbers.dropna() % 1 != 0).any() or footnoted or many):
         return None
-    return sorted(cells.astype(str).unique())
+    if alike := spelled_alike(levels):
+        raise ValueError(
+            f"{quoted(column.name)} has levels that differ only in letter case or spaces: {listing(alike)}. "
+            "Spell them alike or, if they do differ, use .astype('category')."
+        )
+    return levels
 
 
 def _indicators(column: pd.Series, levels: list[str]) -> Array:

@@ -6,10 +6,9 @@ import numpy as np
 
 from spectra.core.arrays import Array, spread_out
 from spectra.core.axis import in_other_unit, within
-from spectra.core.quantities import FRACTIONS, LARGEST_FRACTION, set_level
+from spectra.core.quantities import FRACTIONS, LARGEST_ABSORBANCE, LARGEST_FRACTION, set_level
 
 SCALES = {"fraction": 1.0, "percent": 100.0, "%": 100.0}
-_LARGEST_ABSORBANCE = 4.0
 _AGREEMENT = 0.8
 
 
@@ -74,7 +73,7 @@ def interpret(values: Array, bands: Array, unit: str, quantity: str | None, scal
 
 def _scale(level: float, quantity: str) -> float:
     if quantity == "unknown":
-        return 100.0 if _LARGEST_ABSORBANCE < level <= 110 else 1.0
+        return 100.0 if LARGEST_ABSORBANCE < level <= 110 else 1.0
     if quantity not in FRACTIONS or level <= LARGEST_FRACTION:
         return 1.0
     if level > 10_000 * LARGEST_FRACTION:
@@ -100,7 +99,7 @@ def _quantity(values: Array, nm: Array, scaled: bool) -> tuple[str, str]:
         return "unknown", "since soil's features " + ("disagree" if votes else "do not show clearly")
     quantity, evidence, level = next(iter(votes.values())), " and ".join(votes), np.median(typical)
     if quantity == "absorbance":
-        if np.percentile(typical, 95) > _LARGEST_ABSORBANCE:
+        if np.percentile(typical, 95) > LARGEST_ABSORBANCE:
             return "unknown", "since the shape is that of absorbance but the values are too large for it"
         return quantity, f"judged by {evidence} (Kubelka-Munk values have the same shape)"
     if level > LARGEST_FRACTION and (scaled or could_be_counts(typical, nm)):

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from spectra.core.alignment import align, ids_of
+from spectra.core.alignment import align, ids_of, sample_ids
 from spectra.core.arrays import Array, differs_from_first, first_of_each, group_means
 from spectra.core.containers import LabValues, frame_numbers, take_rows
-from spectra.core.messages import counted, listing, quoted, unknown_column
+from spectra.core.ids import id_key, spelled_alike
+from spectra.core.messages import counted, listing, quoted, unknown_column, warn
 from spectra.core.spectra import Spectra
 
 MISSING_CODES = (-999, -9999, -99999, -999.9, -9999.9)
@@ -65,6 +67,12 @@ class Labelled:
             rows, self.ids[first], self.y[first], self.names, rows, self.units[first], self.grouped
         )
 
+    def fingerprints(self) -> Array:
+        """A number for each sample, from its id and its first lab value, by which to know it again."""
+        first = self.first_scans
+        pairs = zip(self.ids[first].tolist(), self.y.reshape(len(self.y), -1)[first, 0].tolist(), strict=True)
+        return np.array([crc32(f"{name} {value:.6g}".encode()) for name, value in pairs], np.uint32)
+
     def notes(self, *, averaged: bool = True) -> tuple[str, ...]:
         notes = []
         if self.n_missing:
@@ -78,8 +86,8 @@ class Labelled:
 
 def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying: bool = True) -> Labelled:
     """Resolve `target` and `groups`, each a column name or values, against the rows of `X`."""
-    ids = ids_of(X)
-    y, names = _target_values(X, target, ids)
+    y, names = _target_values(X, target, ids_of(X))
+    ids = sample_ids(X, target)
     kept = np.flatnonzero(~np.isnan(y if y.ndim == 1 else y.sum(axis=1)))
     samples = pd.factorize(ids[kept], use_na_sentinel=False)[0]
     count = int(samples.max(initial=-1)) + 1
@@ -100,7 +108,7 @@ def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying
             f"{quoted(names[at])} is constant ({columns[0, at]:g} in every sample), so there is nothing to "
             "predict. Choose a target that varies."
         )
-    units = samples if groups is None and len(kept) == len(ids) else unit_codes(X, groups, kept)
+    units = samples if groups is None and len(kept) == len(ids) else unit_codes(X, groups, kept, ids)
     return Labelled(kept, ids[kept], y, names, samples, units, groups is not None)
 
 
@@ -151,14 +159,23 @@ def _target_values(X: Any, target: Any, ids: pd.Index) -> tuple[Array, list[Any]
     return values[:, 0] if flat else values, names
 
 
-def unit_codes(X: Any, groups: Any, needed: Array | None = None) -> Array:
+def group_codes(groups: Any) -> Array:
+    """A code for each row, and -1 where it has no group. "Farm 1" and "farm1" are one group."""
+    codes, names = pd.factorize(np.asarray(groups).ravel())
+    if not (alike := spelled_alike(names)):
+        return codes
+    warn(f"Groups that differ only in letter case or spaces count as one: {listing(alike)}.")
+    return np.append(pd.factorize(np.array(list(map(id_key, names))))[0], -1)[codes]
+
+
+def unit_codes(X: Any, groups: Any, needed: Array | None = None, ids: pd.Index | None = None) -> Array:
     """A code for each row, shared by rows that have the same sample id or the same group."""
-    ids = ids_of(X)
+    ids = sample_ids(X) if ids is None else ids
     samples = pd.factorize(ids, use_na_sentinel=False)[0]
     if groups is None:
         return samples
-    groups = _column(X, groups) if isinstance(groups, str) else align(groups, ids, "groups")
-    codes = pd.factorize(np.asarray(groups).ravel())[0]
+    groups = _column(X, groups) if isinstance(groups, str) else align(groups, ids_of(X), "groups")
+    codes = group_codes(groups)
     rows = np.arange(len(ids)) if needed is None else needed
     if len(lacking := rows[codes[rows] < 0]):
         raise ValueError(f"The samples {listing(ids[lacking].unique())} have no group. Give each sample one.")

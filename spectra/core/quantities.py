@@ -11,6 +11,7 @@ FRACTIONS = ("reflectance", "transmittance")
 CONVERTIBLE = ("reflectance", "absorbance", "kubelka_munk")
 # No surface reflects this much over most of its spectrum, and no soil as little as this in percent.
 LARGEST_FRACTION = 1.5
+LARGEST_ABSORBANCE = 4.0
 
 
 def quantity_named(name: str) -> str:

@@ -57,4 +57,4 @@ def short_number(value: float) -> str:
 
 
 def with_unit(name: str, unit: str | None) -> str:
-    return f"{name} ({unit})" if unit else name
+    return f"{name} ({unit})" if unit and not name.endswith((f"({unit})", f"[{unit}]", f" {unit}")) else name

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.alignment import align, has_ids, ids_of
+from spectra.core.alignment import align, ids_of, sample_ids
 from spectra.core.arrays import Array, centred, differs_from_first, first_of_each, group_means
 from spectra.core.containers import holds_spectra
 from spectra.core.design import Design
+from spectra.core.ids import has_ids
+from spectra.core.labelled import group_codes
 from spectra.core.messages import listing
 from spectra.core.spectra import Spectra
 
@@ -31,13 +33,13 @@ class SampleTables:
         tables = {name: self._resolved(table, name) for name, table in tables.items() if table is not None}
         indexes = [ids_of(table) for table in tables.values()]
         self._rows = max(indexes, key=lambda ids: (has_ids(ids), len(ids) * has_ids(ids)))
-        self._codes = pd.factorize(self._rows, use_na_sentinel=False)[0]
-        self.ids = self._rows[first_of_each(self._codes)]
+        tables = {name: align(table, self._rows, name) for name, table in tables.items()}
+        samples = next((ids for ids in map(sample_ids, tables.values()) if ids.has_duplicates), self._rows)
+        self._codes = pd.factorize(samples, use_na_sentinel=False)[0]
+        self.ids = samples[first_of_each(self._codes)]
         if len(self.ids) < 3:
             raise ValueError(f"Too few samples: at least 3 are needed, but there are {len(self.ids)}.")
-        self.tables = {
-            name: self._table(align(table, self._rows, name), name) for name, table in tables.items()
-        }
+        self.tables = {name: self._table(table, name) for name, table in tables.items()}
         self.notes: tuple[str, ...] = ()
         if len(self.ids) < len(self._rows):
             self.notes = (
@@ -60,7 +62,7 @@ class SampleTables:
         if isinstance(table, Spectra | pd.DataFrame | pd.Series):
             return table
         values = np.asarray(table)
-        return pd.Series(values, name=name) if values.ndim == 1 else values
+        return pd.Series(values, ids_of(values), name=name) if values.ndim == 1 else values
 
     def _table(self, table: Any, name: str) -> Table:
         if isinstance(table, pd.DataFrame | pd.Series):
@@ -98,7 +100,7 @@ class SampleTables:
         if blocks is None:
             return np.zeros(len(self.ids), int)
         column = align(self._resolved(blocks, "blocks"), self._rows, "blocks")
-        codes = pd.factorize(np.asarray(column).ravel())[0]
+        codes = group_codes(column)
         if (codes < 0).any():
             raise ValueError(
                 f"The samples {listing(self._rows[codes < 0].unique())} have no block. Give each one."

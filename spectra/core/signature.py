@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from spectra.core import axis, quantities
-from spectra.core.arrays import Array
+from spectra.core.arrays import Array, spread_out
 from spectra.core.band_maps import interpolation, locate
 from spectra.core.containers import as_spectra, is_unlabelled_frame
 from spectra.core.conversion import convert
+from spectra.core.headers import MANY_BANDS
+from spectra.core.quantities import LARGEST_ABSORBANCE
 from spectra.core.spectra import Spectra
 
 # Spacing may exceed the model's by this factor: instruments of one type differ that much.
@@ -18,19 +21,31 @@ _COARSEST = 1.3
 
 @dataclass
 class Signature:
-    """The axis and quantity of a fit. `frame_scale` is what its DataFrame was divided by, if anything."""
+    """The axis, quantity and `typical` spectrum of a fit.
+
+    `frame_scale` is what its DataFrame was divided by, if anything.
+    """
 
     bands: Array
     unit: str
     quantity: str
     breaks: tuple[float, ...]
     fractions: bool
+    typical: Array
     frame_scale: float = 1.0
 
     @classmethod
     def of(cls, spectra: Spectra, frame_scale: float = 1.0) -> "Signature":
         fractions = quantities.set_level(spectra.values) <= quantities.LARGEST_FRACTION
-        return cls(spectra.bands, spectra.unit, spectra.quantity, spectra.breaks, fractions, frame_scale)
+        return cls(
+            spectra.bands,
+            spectra.unit,
+            spectra.quantity,
+            spectra.breaks,
+            fractions,
+            _typical(spectra),
+            frame_scale,
+        )
 
     @property
     def runs(self) -> list[slice]:
@@ -43,13 +58,36 @@ class Signature:
     def accept(self, X: Any, who: str) -> Spectra:
         spectra = as_spectra(X, who)
         if is_unlabelled_frame(X):
+            if spectra.quantity == "unknown" and self.quantity in quantities.CONVERTIBLE:
+                self._refuse_upside_down(spectra, who)
             if spectra.quantity == "unknown" or self.quantity not in quantities.CONVERTIBLE:
                 spectra.quantity = self.quantity
             if self.frame_scale != 1 and quantities.set_level(spectra.values) > quantities.LARGEST_FRACTION:
                 spectra.values = spectra.values / self.frame_scale
         return spectra
 
+    def _refuse_upside_down(self, spectra: Spectra, who: str) -> None:
+        """Absorbance mirrors reflectance, which shows even in a range that has none of soil's features."""
+        shared = (self.bands >= spectra.bands[0]) & (self.bands <= spectra.bands[-1])
+        if shared.sum() >= MANY_BANDS and len(spectra) and spectra.unit == self.unit:
+            theirs = np.interp(self.bands[shared], spectra.bands, _typical(spectra))
+            if pd.Series(theirs).corr(pd.Series(self.typical[shared])) < -0.8:
+                raise ValueError(
+                    f"{who} was fitted on {self.quantity}, and this table's spectra look like those upside "
+                    "down. Say what they are with read(table, quantity=...)."
+                )
+
     def match_quantity(self, spectra: Spectra, who: str) -> Spectra:
+        if (
+            spectra.quantity == self.quantity == "absorbance"
+            and np.nanmedian(self.typical) < LARGEST_ABSORBANCE
+        ):
+            level = quantities.set_level(spectra.values)
+            if level > 1.5 * LARGEST_ABSORBANCE:
+                raise ValueError(
+                    f"{who} was fitted on absorbance, but these values lie around {level:.4g}, which looks "
+                    "like percent or counts. Bring them in with read(..., quantity=..., scale=...)."
+                )
         if self.fractions and self.quantity != "unknown":
             return convert(spectra, self.quantity, who)
         if spectra.quantity != self.quantity and (self.quantity != "unknown" or spectra.quantity == "counts"):
@@ -106,6 +144,10 @@ class Signature:
                 f"coarser grid: {theirs[at]:.3g} {self.unit} near {self.bands[at]:g}. "
                 "Refit after Resample(new_spectra.bands)."
             )
+
+
+def _typical(spectra: Spectra) -> Array:
+    return spectra.values[spread_out(len(spectra), 9)].mean(axis=0).astype(np.float32)
 
 
 def _in_unit(spectra: Spectra, unit: str, who: str) -> Spectra:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from spectra.core import axis
-from spectra.core.arrays import Array, first_of_each, group_means, squares_within
+from spectra.core.arrays import Array, first_of_each
+from spectra.core.ids import POSITION, with_occurrence
 from spectra.core.messages import counted, listing, quoted, unknown_column, warn
 from spectra.core.parallel import one_blas_thread
 from spectra.core.quantities import quantity_named
+from spectra.core.replicates import Replicates
 from spectra.core.results import Result
 from spectra.plots.curves import plot_spectra
 
@@ -69,20 +71,16 @@ class Spectra(Result):
                 f"Band {listing(map(axis.band_label, repeated), quote=False)} is there twice. Keep one."
             )
         if samples is None:
-            samples = pd.DataFrame(index=pd.RangeIndex(len(values)) if ids is None else ids)
+            samples = pd.DataFrame(index=pd.RangeIndex(len(values), name=POSITION) if ids is None else ids)
         samples = pd.DataFrame(samples).copy()
         if len(samples) != len(values):
             raise ValueError(
                 f"There are {len(values)} spectra but {len(samples)} rows of samples. "
                 "To join lab values by sample id, use read(..., lab=...)."
             )
-        if (
-            ids is not None
-            and not ids.equals(samples.index)
-            and ids.is_unique
-            and ids.isin(samples.index).all()
-        ):
-            samples = samples.loc[ids]
+        if ids is not None and not ids.equals(samples.index) and ids.nlevels == samples.index.nlevels == 1:
+            order = with_occurrence(samples.index).get_indexer(with_occurrence(ids))
+            samples = samples.iloc[order] if order.min() >= 0 else samples
         self.values: Array = values
         self.bands: Array = bands
         self.quantity = quantity_named(quantity)
@@ -168,39 +166,33 @@ class Spectra(Result):
         `.samples` gains `n_scans` and `replicate_sd`, the standard deviation between a sample's scans as a
         root mean square over the bands. Columns that differ between scans list their values.
         """
-        codes, _ = pd.factorize(self.samples.index, use_na_sentinel=False)
+        scans = Replicates(self.values, self.samples.index)
         if self.samples.index.is_unique:
             warn(
                 "No two rows share a sample id, so nothing was averaged. For scans named like 'A12_rep2', "
                 "use read(..., id_pattern='(.*)_rep'), or join a lab table."
             )
-        means, counts = group_means(self.values, codes), np.bincount(codes)
-        squares = squares_within(self.values, means, codes) / len(self.bands)
+        notes, codes = self.notes + tuple(map(warn, scans.notes())), scans.codes
         grouped = self.samples.groupby(codes)
         samples = grouped.first().set_axis(self.samples.index[first_of_each(codes)])
         for name in self.samples.columns[(grouped.nunique() > 1).any()]:
             samples[name] = grouped[name].agg(lambda cells: "; ".join(map(str, cells.unique()))).to_numpy()
-        samples["n_scans"] = counts
-        samples["replicate_sd"] = np.sqrt(squares / np.where(counts > 1, counts - 1, np.nan))
-        return self.replace(values=means, samples=samples)
+        samples["n_scans"], samples["replicate_sd"] = scans.counts, scans.spread
+        return self.replace(values=scans.means, samples=samples, notes=notes)
 
     def to_frame(self, *, samples: bool = True) -> pd.DataFrame:
         """A table of the samples' columns (unless `samples=False`) and then a column for each band."""
         frame = pd.DataFrame(self.values, index=self.samples.index, columns=self.bands, copy=True)
         if samples and len(self.samples.columns):
             frame = pd.concat([self.samples, frame], axis=1)
-        # pandas keeps attrs through arithmetic, so the range of one band shows if they still hold.
-        probe = self.values[:, len(self.bands) // 2]
+        # pandas keeps attrs through arithmetic, so one band's values show whether they still hold.
+        middle = len(self.bands) // 2
         frame.attrs[FRAME_KEY] = {
             "unit": self.unit,
             "quantity": self.quantity,
             "breaks": self.breaks,
             "n_bands": len(self.bands),
-            "probe": (
-                float(self.bands[len(self.bands) // 2]),
-                float(np.fmin.reduce(probe, initial=np.inf)),
-                float(np.fmax.reduce(probe, initial=-np.inf)),
-            ),
+            "probe": (float(self.bands[middle]), self.values[:, middle].astype("<f4").tobytes().hex()),
         }
         return frame
 

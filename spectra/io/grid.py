@@ -172,8 +172,16 @@ def sheets_of(path: Path) -> list[Grid]:
 
     with path.open("rb") as stream:
         book = CalamineWorkbook.from_filelike(stream)
-    sheets = ((name, book.get_sheet_by_name(name)) for name in book.sheet_names)
-    return [Grid.of_rows(sheet.to_python(skip_empty_area=False), name) for name, sheet in sheets]
+    return [Grid.of_rows(_filled_down(book.get_sheet_by_name(name)), name) for name in book.sheet_names]
+
+
+def _filled_down(sheet: Any) -> list[list[Any]]:
+    """A cell merged over several rows holds its value only in the first, but means it for all."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _cell_text(cell: Any) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from spectra.core.ids import id_key
 from spectra.core.messages import listing
 
 _FILE_SUFFIX = re.compile(r"(\.(asd|sco|ref|sed|sig|spc|spa|sp|dpt|txt|csv|jdx|dx))+$")
@@ -13,10 +14,6 @@ _REPLICATE = re.compile(
 )
 # ASD software appends five digits to the name that the user types.
 _COUNTER = re.compile(r"(.+?)[_.\-]\d{4,5}|(.+)\d{5}")
-
-
-def _key(name: str) -> str:
-    return "".join(name.casefold().split())
 
 
 def by_pattern(names: Iterable[str], pattern: str) -> list[str]:
@@ -38,10 +35,10 @@ class LabIds:
         self.ids = dict.fromkeys(filter(None, ids))
         self.by_key: dict[str, list[str]] = defaultdict(list)
         for name in self.ids:
-            self.by_key[_key(name)].append(name)
+            self.by_key[id_key(name)].append(name)
         # Where the lab lists A1 and A1.1, an unlisted A1.2 is another sample and no replicate of A1.
         self.parents = {
-            _key(match[1]) for name in self.ids if (match := _REPLICATE.fullmatch(name.casefold()))
+            id_key(match[1]) for name in self.ids if (match := _REPLICATE.fullmatch(name.casefold()))
         }
 
     def same(self, name: str) -> str | None:
@@ -49,7 +46,7 @@ class LabIds:
         if name in self.ids:
             return name
         found: list[Any] = (
-            self.by_key.get(_key(name)) or self.by_key.get(_FILE_SUFFIX.sub("", _key(name))) or [None]
+            self.by_key.get(id_key(name)) or self.by_key.get(_FILE_SUFFIX.sub("", id_key(name))) or [None]
         )
         if len(found) > 1:
             raise ValueError(
@@ -67,7 +64,11 @@ class LabIds:
             stems.append(match[1] or match[2])
         for stem in stems:
             match = _REPLICATE.fullmatch(stem)
-            if match and (match[3] or _key(match[1]) not in self.parents) and (found := self.same(match[1])):
+            if (
+                match
+                and (match[3] or id_key(match[1]) not in self.parents)
+                and (found := self.same(match[1]))
+            ):
                 return found
         return None
 

@@ -1,6 +1,7 @@
 """Join a laboratory's table to spectra by sample id."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.alignment import has_ids
 from spectra.core.headers import MANY_BANDS, find_bands
+from spectra.core.ids import has_ids, id_column_among
 from spectra.core.messages import counted, listing, warn
 from spectra.core.spectra import Spectra
 from spectra.io.cells import is_number
 from spectra.io.detect import WORKBOOK, head_of, reading
 from spectra.io.grid import Grid, sheets_of
 from spectra.io.id_matching import LabIds
-from spectra.io.sample_columns import as_text, id_column_among, named_columns, typed_columns
+from spectra.io.sample_columns import as_text, named_columns, typed_columns
 
 
 @dataclass
@@ -32,11 +33,21 @@ class LabTable:
         words = [sum(bool(cell) and not is_number(cell) for cell in cells) for cells in rows]
         # The header is the first line that is about as full as any; titles above it are short.
         full = [n for n, count in enumerate(filled) if count > max(1, 0.6 * max(filled)) and words[n]]
-        named = [n for n in full[:4] if id_column_among(rows[n]) is not None]
         if not full:
             return cls(name, {})
+        near = range(max(full[0] - 1, 0), full[:4][-1] + 1)
+        named = [
+            n
+            for n in near
+            if (n in full or _is_second_header(rows[n], rows[n + 1])) and id_column_among(rows[n])
+        ]
         header = (named or full)[0]
         headers = rows[header]
+        if _is_second_header(headers, below := rows[header + 1] if header + 1 < len(rows) else []):
+            headers, header = (
+                [lower or upper for upper, lower in zip(headers, below, strict=True)],
+                header + 1,
+            )
         body = [row for row in range(header + 1, len(grid.lines)) if grid.lines[row] != grid.lines[header]]
         if body and all(len(cells := grid.row(row)) == len(headers) + 1 and cells[-1] for row in body):
             headers = ["", *headers]
@@ -47,6 +58,16 @@ class LabTable:
             positions = list(range(len(headers)))
         cells_by_column = [grid.column(body, at, len(headers)) for at in positions]
         return cls(name, named_columns([headers[at] for at in positions], cells_by_column), grid.decimal)
+
+
+def _is_second_header(upper: list[str], lower: list[str]) -> bool:
+    """Whether `upper` only heads groups of columns, such as "Texture", whose own names are in `lower`."""
+    if len(upper) != len(lower) or any(map(is_number, lower)):
+        return False
+    first = next(at for at, cell in enumerate(upper) if cell)
+    return lower[first] in ("", upper[first]) and any(
+        b and not a for a, b in zip(upper[first:], lower[first:], strict=True)
+    )
 
 
 def lab_tables(lab: Any, encoding: str | None) -> list[LabTable]:
@@ -74,7 +95,7 @@ def lab_tables(lab: Any, encoding: str | None) -> list[LabTable]:
 
 def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *, required: bool) -> None:
     """Add the columns of each table that has matching ids; scans take the lab's spelling of their id."""
-    names, joined, passed = as_text(spectra.samples.index), 0, []
+    names, unscanned, passed, joined = as_text(spectra.samples.index), [], [], set[str]()
     if required and not has_ids(spectra.samples.index):
         raise ValueError(
             "The spectra have no sample ids to join the lab values by. Name their column with id_column=."
@@ -84,8 +105,8 @@ def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *,
     for table in tables:
         key, matches = _best_key(table, names, files, id_column)
         if any(matches):
-            _join(spectra, table, key, names, matches)
-            joined += 1
+            unscanned += _join(spectra, table, key, names, matches)
+            joined |= {name for name, match in zip(names, matches, strict=True) if match}
         elif table.columns:
             passed.append((table, key))
     if required and not joined:
@@ -98,6 +119,9 @@ def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *,
             f"No lab id matches a spectrum: the spectra are named {listing(names, 4)}, and {theirs}. Spell "
             "them alike, or give id_pattern=, a regular expression whose group is the id in a scan's name."
         )
+    if joined:
+        lacking = [name for name in dict.fromkeys(names) if name not in joined]
+        spectra.notes += _unmatched(lacking, list(dict.fromkeys(unscanned)))
     if passed:
         spectra.notes += (
             f"Passed over, as holding no matching ids: {', '.join(table.name for table, _ in passed)}.",
@@ -113,10 +137,11 @@ def _best_key(
         return None, []
     named = id_column if id_column in labels else id_column_among(labels)
     # A column of measurements can match numbered samples by chance, so only the first may hold plain numbers.
+    leading = labels[: 2 if re.fullmatch(r"(Unnamed: \d+)?", str(labels[0])) else 1]
     others = [
         name
         for name in labels[:8]
-        if name == labels[0] or not all(map(is_number, filter(None, as_text(table.columns[name]))))
+        if name in leading or not all(map(is_number, filter(None, as_text(table.columns[name]))))
     ]
     found = {
         name: LabIds(as_text(table.columns[name])).match(names, files)
@@ -127,11 +152,21 @@ def _best_key(
         return named, found[named]
     if named is not None and all(map(is_number, names)):
         return named, found[named]
-    key = max(found, key=lambda name: len(set(found[name]) - {None}))
+    counts = {name: len(set(matches) - {None}) for name, matches in found.items()}
+    key, close = (
+        max(counts, key=counts.__getitem__),
+        [name for name in leading if counts[name] > 0.7 * max(counts.values())],
+    )
+    if key in close and len({tuple(as_text(table.columns[name])) for name in close}) > 1:
+        raise ValueError(
+            f"In {table.name}, both the row numbers and {close[1]!r} match the spectra's ids. Name the ids "
+            "with id_column=, or give the row numbers the header 'id'."
+        )
     return key, found[key]
 
 
-def _join(spectra: Spectra, table: LabTable, key: Any, names: list[str], matches: list[Any]) -> None:
+def _join(spectra: Spectra, table: LabTable, key: Any, names: list[str], matches: list[Any]) -> list[str]:
+    """Add the table's columns, and return its ids that no scan has."""
     ids = np.array(as_text(table.columns[key]), object)
     rows = np.flatnonzero(ids != "")
     cells = {
@@ -177,14 +212,17 @@ def _join(spectra: Spectra, table: LabTable, key: Any, names: list[str], matches
                 ),
             )
     spectra.samples = pd.concat([added, samples], axis=1).set_axis(pd.Index(renamed, name=index.name))
-    if lacking := list(
-        dict.fromkeys(name for name, match in zip(names, matches, strict=True) if match is None)
-    ):
-        notes += (
-            warn(f"No row in {table.name} for {counted(len(lacking), 'scan')}: {listing(lacking, 20)}."),
-        )
-    if len(unscanned):
-        notes += (
-            warn(f"No scan for {counted(len(unscanned), 'id')} of {table.name}: {listing(unscanned, 20)}."),
-        )
     spectra.notes += notes
+    return list(unscanned)
+
+
+def _unmatched(lacking: list[str], unscanned: list[str]) -> tuple[str, ...]:
+    def loosely(name: str) -> str:
+        return re.sub(r"[\W_]|(?<!\d)0+", "", name.casefold())
+
+    theirs = {loosely(name): name for name in unscanned}
+    close = [f"{name!r} and {theirs[loosely(name)]!r}" for name in lacking if loosely(name) in theirs]
+    hint = f" If these are the same, spell them alike: {listing(close, quote=False)}." if close else ""
+    notes = [f"No lab row for {counted(len(lacking), 'scan')}: {listing(lacking, 20)}.{hint}"] * bool(lacking)
+    notes += [f"No scan for {counted(len(unscanned), 'lab id')}: {listing(unscanned, 20)}."] * bool(unscanned)
+    return tuple(map(warn, notes))

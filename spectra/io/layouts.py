@@ -7,9 +7,9 @@ import numpy as np
 
 from spectra.core.arrays import Array, spread_out
 from spectra.core.headers import MANY_BANDS, BandColumns, find_bands
+from spectra.core.ids import id_column_among
 from spectra.io.cells import is_number
 from spectra.io.grid import Grid
-from spectra.io.sample_columns import id_column_among
 from spectra.io.scans import NotSpectra, Options
 
 AXIS_NAME = re.compile(
@@ -126,8 +126,16 @@ def _with_named_axis(grid: Grid, in_rows: Layout | None) -> Layout | None:
                     and not position
                     and not _is_regular(found.bands, shuffled=True)
                 ):
+                    line -= _is_units_row(grid, line, position)
+                    cells = grid.column(range(line + 1, len(grid.lines)), position)
                     return Layout("columns", line, find_bands(cells), position)
     return None
+
+
+def _is_units_row(grid: Grid, line: int, position: int) -> bool:
+    """Whether one word stands above all spectra, under a line that gives each a name."""
+    here, above = (list(filter(None, grid.row(max(at, 0))[position + 1 :])) for at in (line, line - 1))
+    return line > 0 and len(set(here)) <= 1 < len(set(above)) and len(above) >= len(here)
 
 
 def _in_columns(grid: Grid, options: Options) -> Layout | None:

@@ -2,28 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from spectra.core.ids import id_column_among
 from spectra.core.messages import listing, unknown_column, warn
 from spectra.io.cells import is_number, lab_values, without_codes
 from spectra.io.scans import Options
 
 UNIT_COLUMN, QUANTITY_COLUMN = "spectra_unit", "spectra_quantity"
-# From the surest name to the least sure.
-_ID_NAMES = (
-    r"(sample|soil|lab)?[\W_]*id",
-    r"(sample|soil|probe|muestra|amostra|échantillon)[\W_]*(name|code|no|nr|num|number|label)?\W*",
-    r"id[\W_].*|(file|spectrum|scan)?[\W_]*name|file|code|label",
+_SUMMARY = re.compile(
+    r"(?i)(mean|average|avg|median|mittelwert|moyenne|s\.?[de]|std?\W*(dev)?|standard \w+|var(iance)?|cv|"
+    r"min(imum)?|max(imum)?|range|sum|total|count|n)\W*"
 )
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
-
-
-def id_column_among(names: Sequence[Any]) -> Any:
-    matches = (name for form in _ID_NAMES for name in names if re.fullmatch(form, str(name).strip(), re.I))
-    return next(matches, None)
 
 
 def as_text(column: Any) -> list[str]:
@@ -54,7 +49,10 @@ def take_ids(columns: dict[Any, Any], count: int, options: Options) -> tuple[str
     """Remove the id column from `columns`, and return its name and cells, or else row numbers."""
     if options.id_column not in (None, *columns) and not options.id_column_in_lab:
         raise unknown_column(options.id_column, columns)
-    name = options.id_column if options.id_column in columns else id_column_among(list(columns))
+    labels = list(columns)
+    if options.id_column not in columns and UNIT_COLUMN in labels[:2]:
+        return ("id", None) if labels[0] == UNIT_COLUMN else (str(labels[0]), as_text(columns.pop(labels[0])))
+    name = options.id_column if options.id_column in columns else id_column_among(labels)
     first = next(iter(columns), None)
     if first is not None and _UNNAMED.fullmatch(str(first)) and len(columns) > 1:
         counter = as_text(columns[first]) in ([str(n + start) for n in range(count)] for start in (0, 1))
@@ -72,10 +70,15 @@ def take_ids(columns: dict[Any, Any], count: int, options: Options) -> tuple[str
     ]
 
 
+def summary_rows(ids: Sequence[str] | None) -> int:
+    """How many of the last ids name a statistic. "SD" or "Max" alone could be a sample."""
+    last = list(takewhile(_SUMMARY.fullmatch, reversed(ids or [])))
+    sure = any(re.match(r"(?i)mean|av|med|st|tot|mitt|moy", name) for name in last)
+    return len(last) if sure and len(ids or []) > len(last) + 2 else 0
+
+
 def _could_be_ids(name: Any, columns: dict[Any, Any]) -> bool:
     """Words that are all different, or that repeat only where the other columns do."""
-    if name in (UNIT_COLUMN, QUANTITY_COLUMN):
-        return False
     cells = as_text(columns[name])
     if all(is_number(cell) for cell in cells if cell):
         return bool(_UNNAMED.fullmatch(str(name)) or re.fullmatch(r"(?i)n[or]\W?|#|.*[\W_]id", str(name)))

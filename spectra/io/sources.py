@@ -23,7 +23,7 @@ def natural_order(path: Path) -> list[Any]:
     return parts
 
 
-def _files(source: Any) -> list[tuple[Path, bool]]:
+def files_of(source: Any) -> list[tuple[Path, bool]]:
     """Each file, and whether the user named it."""
     if not isinstance(source, str | os.PathLike):
         if (
@@ -36,7 +36,7 @@ def _files(source: Any) -> list[tuple[Path, bool]]:
                 f"read takes a file name, a folder, a pattern, a list of those or a DataFrame, not "
                 f"{type(source).__name__}. For an array, use Spectra(values, bands)."
             )
-        return [file for item in source for file in _files(item)]
+        return [file for item in source for file in files_of(item)]
     path = Path(source).expanduser()
     if path.is_dir():
         found = list(path.iterdir())
@@ -52,7 +52,7 @@ def _files(source: Any) -> list[tuple[Path, bool]]:
 def read_files(
     source: Any, options: Options, lab: Any, skip_damaged: bool
 ) -> tuple[list[tuple[Path, Scans]], tuple[str, ...]]:
-    files = dict(_files(source))
+    files = dict(files_of(source))
     lab_file = Path(lab).expanduser().resolve() if isinstance(lab, str | os.PathLike) else None
     found, passed, damaged, values = [], [], [], 0
     for path, named in progress(files.items(), "Files"):

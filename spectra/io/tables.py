@@ -12,6 +12,7 @@ from spectra.core.arrays import Array, first_of_each
 from spectra.core.axis import unit_named
 from spectra.core.containers import band_columns, frame_numbers, is_unlabelled_frame
 from spectra.core.headers import MANY_BANDS, BandColumns
+from spectra.core.ids import id_column_among
 from spectra.core.messages import check_choice, listing, warn
 from spectra.core.quantities import LARGEST_FRACTION, set_level
 from spectra.core.spectra import FRAME_KEY
@@ -22,8 +23,8 @@ from spectra.io.sample_columns import (
     QUANTITY_COLUMN,
     UNIT_COLUMN,
     as_text,
-    id_column_among,
     named_columns,
+    summary_rows,
     take_ids,
     typed_columns,
 )
@@ -216,7 +217,11 @@ def _columns(
         found.unit,
         found.quantity,
     )
-    columns = {name: column for name, column in named_columns(names, cells).items() if any(column)}
+    columns = {
+        name: column
+        for name, column in named_columns(names, cells).items()
+        if any(column) and not unit_named(name.strip("()[]"))
+    }
     if options.id_column in columns:
         scans.id_name, scans.ids = take_ids(columns, len(positions), options)
     return scans.cut_overlaps(), columns
@@ -334,6 +339,10 @@ def _with_columns(scans: Scans, columns: dict[Any, Any], decimal: str | None) ->
         if len(units) > 1 or len(quantities) > 1:
             raise ValueError(f"its rows differ in unit or quantity: {listing(sorted(units | quantities))}.")
         scans.unit, scans.quantity, scans.scale = units.pop(), quantities.pop(), 1.0
+    if count := summary_rows(scans.ids):
+        scans.notes += (warn(f"Left out as summaries of the other spectra: {listing(scans.ids[-count:])}."),)
+        scans.values, scans.ids = scans.values[:-count], scans.ids[:-count]
+        columns = {name: column[:-count] for name, column in columns.items()}
     typed, notes = typed_columns(columns, scans.ids, decimal)
     scans.columns, scans.notes = scans.columns | typed, scans.notes + notes
     return scans

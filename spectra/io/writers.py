@@ -11,8 +11,8 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 
-from spectra.core.alignment import has_ids
 from spectra.core.files import staged
+from spectra.core.ids import has_ids
 from spectra.core.messages import listing, warn
 from spectra.core.spectra import Spectra
 from spectra.io import envi
@@ -28,7 +28,9 @@ def write_spectra(spectra: Spectra, path: Path) -> None:
     if path.suffix.lower() in (".sli", ".hdr"):
         _write_library(spectra, path.with_suffix(".sli"))
         return
-    samples = spectra.samples.assign(**{UNIT_COLUMN: spectra.unit, QUANTITY_COLUMN: spectra.quantity})
+    # The reader takes the one column before these two for the ids.
+    stated = {UNIT_COLUMN: spectra.unit, QUANTITY_COLUMN: spectra.quantity}
+    samples = spectra.samples.assign(**stated)[[*stated, *spectra.samples.columns]]
     header, *rows = _rows(samples, has_ids(samples.index))
     labels = [int(band) if band.is_integer() else band for band in spectra.bands.tolist()]
     _write(path, header + labels, zip(rows, spectra.values, strict=True), len(rows))
@@ -48,7 +50,10 @@ def _text_suffix(path: Path) -> str:
 
 
 def _rows(table: pd.DataFrame, with_ids: bool) -> Iterator[list[Any]]:
-    yield [table.index.name or "id"] * with_ids + [str(name) for name in table.columns]
+    name = table.index.name or "id"
+    yield [f"{name} (index)" if name in table.columns else name] * with_ids + [
+        str(name) for name in table.columns
+    ]
     for row in table.itertuples(index=with_ids):
         yield [_cell(value) for value in row]
 
@@ -115,6 +120,10 @@ def _write_workbook(
 
 
 def _write_library(spectra: Spectra, path: Path) -> None:
+    if (old := path.with_suffix(".hdr")).is_file() and b"spectral library" not in old.read_bytes().lower():
+        raise ValueError(
+            f"Writing '{path}' would overwrite '{old}', the header of an image. Choose another name."
+        )
     # ENVI lists have no quoting, so commas, braces and letters beyond ASCII are percent-encoded.
     entries = {
         "wavelength units": "Nanometers" if spectra.unit == "nm" else "Wavenumber",

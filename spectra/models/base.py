@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from spectra.core.alignment import ids_of
+from spectra.core.alignment import ids_of, predictors
 from spectra.core.arrays import Array
 from spectra.core.assessment import Assessment
-from spectra.core.containers import holds_spectra, predictors
+from spectra.core.containers import holds_spectra
 from spectra.core.design import Design, plain_array
 from spectra.core.labelled import Labelled, labelled
 from spectra.core.spectra import Spectra
@@ -41,12 +42,19 @@ class Regressor(RegressorMixin, BaseEstimator):
         if isinstance(X, pd.DataFrame) and all(isinstance(label, str) for label in self.design_.labels):
             self.feature_names_in_ = np.array(self.design_.labels, object)
         self.n_samples_, self.n_missing_, self.target_ = data.n_samples, data.n_missing, data.name
+        self.fingerprints_ = data.fingerprints()
         self.target_range_ = float(data.y.min()), float(data.y.max())
         return matrix, data if many else single_target(data, self._name)
 
     def _matrix(self, X: Any) -> Array:
         check_is_fitted(self)
         return self.design_.encode(X, self._name)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R², with `y` matched to `X` and rows without a lab value left out, as in `fit`."""
+        data = labelled(X, y, least=1, varying=False)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[data.kept]
+        return float(r2_score(data.y, self.predict(X)[data.kept], sample_weight=weights))
 
     def assess(self, X: Any, coverage: float = 0.9) -> pd.DataFrame:
         """`prediction`, `lower`, `upper`, `flagged` and `reason`, with a row for each row of `X`."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from spectra.core.alignment import predictors
 from spectra.core.arrays import Array, centred, chunks, column_scales, safe_divide, sum_squares
-from spectra.core.containers import predictors
 from spectra.core.design import Design
 from spectra.core.folds import Folds, folds_for
 from spectra.core.labelled import Labelled, labelled

@@ -32,12 +32,22 @@ class PLSPlots(PLSTables):
             table.iloc[order].set_axis(known.bands), known.runs, known.unit, label, ax, **options
         )
 
-    def plot_scores(self, factors: tuple[int, int] = (1, 2), *, ax: "Axes | None" = None) -> "Axes":
-        """The samples on two factors, coloured by the first response."""
+    def plot_scores(
+        self, factors: tuple[int, int] = (1, 2), *, color: Any = None, ax: "Axes | None" = None
+    ) -> "Axes":
+        """The samples on two factors, coloured by the first response or by `color`, such as
+        soils.samples["field"].
+        """
         names = self._names(factors)
         response = pd.Series(
             self.Y_[:, 0] * (self.y_scales_[0] if self.scale else 1) + self.y_means_[0], name=self.target_
         )
+        if isinstance(color, pd.Series) and self.ids_.isin(color.index).all():
+            response = color[~color.index.duplicated()].loc[self.ids_]
+        elif np.shape(color) == response.shape:
+            response = pd.Series(color)
+        elif color is not None:
+            raise ValueError("color must have a value for each sample, as soils.samples['field'] has.")
         return components.plot_points(self.x_scores_[list(factors)], names, response, ax)
 
     def plot_t_u(self, factor: int = 1, *, ax: "Axes | None" = None) -> "Axes":

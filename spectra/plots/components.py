@@ -51,9 +51,9 @@ def plot_points(points: pd.DataFrame, names: list[str], colors: pd.Series, ax: "
     style.zero_lines(ax)
     many = len(points) > style.MOST_POINTS
     dots = ax.scatter(
-        points.iloc[:, 0], points.iloc[:, 1], c=colors, s=4 if many else 18, linewidths=0, rasterized=many
+        points.iloc[:, 0], points.iloc[:, 1], s=4 if many else 18, linewidths=0, rasterized=many
     )
-    ax.figure.colorbar(dots, ax=ax, label=style.plain(colors.name))
+    style.colour_by(ax, dots, colors)
     ax.set(xlabel=names[0], ylabel=names[1])
     _name_samples(ax, points)
     return ax

@@ -38,41 +38,11 @@ def plot_spectra(
     )
     ax.add_collection(lines)
     if colors is not None:
-        _colour(ax, lines, colors.iloc[shown])
+        style.colour_by(ax, lines, colors.iloc[shown])
     ax.autoscale_view()
     style.label_axis(ax, unit)
     ax.set_ylabel(style.plain(quantity.capitalize().replace("_m", "-M") if "(" not in quantity else quantity))
     return ax
-
-
-def _colour(ax: "Axes", lines: Any, colors: pd.Series) -> None:
-    from matplotlib import cm, colormaps
-    from matplotlib.colors import Normalize
-    from matplotlib.lines import Line2D
-
-    title = style.plain("" if colors.name is None else colors.name)
-    if colors.dtype.kind in "iuf":
-        numbers = np.ma.masked_invalid(colors.to_numpy(float, na_value=np.nan))
-        scale = cm.ScalarMappable(
-            Normalize(colors.min(), colors.max()), colormaps["viridis"].with_extremes(bad="0.8")
-        )
-        lines.set_color(scale.to_rgba(numbers))
-        ax.figure.colorbar(scale, ax=ax, label=title)
-        return
-    codes, levels = pd.factorize(colors, use_na_sentinel=False)
-    few = len(levels) <= len(style.PALETTE)
-    palette: Any = style.PALETTE if few else colormaps["turbo"](np.linspace(0, 1, len(levels)))
-    lines.set_color([palette[code] for code in codes])
-    if len(levels) <= 16:
-        handles = [Line2D([], [], color=palette[code]) for code in range(len(levels))]
-        ax.legend(
-            handles,
-            map(style.plain, levels),
-            title=title,
-            frameon=False,
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-        )
 
 
 def plot_curve(

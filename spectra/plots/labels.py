@@ -44,7 +44,10 @@ def name_points(ax: "Axes", named: list[tuple[Any, Any, str]]) -> None:
             "ha": "center",
             "va": "center",
         }
-        ax.annotate(text, tuple(point), color=color, fontsize=_FONT_SIZE, arrowprops=line, **place)
+        label = ax.annotate(
+            text, tuple(point), color=color, fontsize=_FONT_SIZE, arrowprops=line, zorder=5, **place
+        )
+        label.set_bbox({"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.5})
 
 
 def arrows(ax: "Axes", points: Any, color: str) -> None:

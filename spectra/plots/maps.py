@@ -53,15 +53,25 @@ def plot_raster(layers: Any, shape: tuple[int, int], label: str, ax: "Axes | Non
     from matplotlib.patches import Patch
 
     ax, (prediction, flag) = style.axes(ax, (6.0, 4.8)), layers
-    trusted = prediction[flag == 0] if (flag == 0).any() else prediction[np.isfinite(prediction)]
+    trusted = (
+        prediction[flag == 0]
+        if np.sum(flag == 0) > np.sum(flag == 1)
+        else prediction[np.isfinite(prediction)]
+    )
     low, high = np.percentile(trusted, [1, 99]) if trusted.size else (0, 1)
     options: dict[str, Any] = {"extent": (0, shape[1], shape[0], 0), "interpolation": "nearest"}
     image = ax.imshow(
         prediction, colormaps["viridis"].with_extremes(bad="0.85"), vmin=low, vmax=high, **options
     )
-    ax.imshow(np.ma.masked_where(flag != 1, flag), ListedColormap([style.RED]), **options)
+    # Stripes, so that the values under a flag still show.
+    fine = np.kron(flag == 1, np.ones([max(1, 600 // max(flag.shape))] * 2))
+    fine *= np.add(*np.indices(fine.shape)) % 10 < 3
+    ax.imshow(np.ma.masked_equal(fine, 0), ListedColormap([style.RED]), **options)
     ax.figure.colorbar(image, ax=ax, label=style.plain(label), extend="both")
-    keys = [Patch(color="0.85", label="masked"), Patch(color=style.RED, label="flagged")]
+    keys = [
+        Patch(color="0.85", label="masked"),
+        Patch(facecolor="white", edgecolor=style.RED, hatch="////", label="flagged"),
+    ]
     ax.legend(handles=keys, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
     ax.set(xlabel="Column (pixels)", ylabel="Row (pixels)")
     return ax

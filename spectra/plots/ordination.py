@@ -21,10 +21,10 @@ _ELLIPSES: dict[int, Any] = {
         ((0, -0.63), (1, 1), 0, (0, -1.76)),
     ],
     4: [
-        ((-0.6, -0.3), (1.44, 0.9), -40, (-1.45, -1.15)),
+        ((-0.6, -0.3), (1.44, 0.9), -40, (-1.3, -1.5)),
         ((-0.2, 0.1), (1.44, 0.9), -40, (-0.8, 1.38)),
         ((0.2, 0.1), (1.44, 0.9), 40, (0.8, 1.38)),
-        ((0.6, -0.3), (1.44, 0.9), 40, (1.45, -1.15)),
+        ((0.6, -0.3), (1.44, 0.9), 40, (1.3, -1.5)),
     ],
 }
 
@@ -79,7 +79,7 @@ def plot_venn(
 ) -> "Axes":
     from matplotlib.patches import Ellipse
 
-    ax = style.axes(ax, (5.4, 4.6))
+    ax = style.axes(ax, (7.6, 6.0) if len(names) == 4 else (5.4, 4.6))
     x, y = np.meshgrid(*[np.linspace(-2.1, 2.1, 300)] * 2)
     regions = np.zeros(x.shape, int)
     for number, (centre, (a, b), angle, place) in enumerate(_ELLIPSES[len(names)]):

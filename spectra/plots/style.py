@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -92,3 +93,34 @@ def dots(ax: "Axes", x: Any, y: Any, color: str = BLUE, **options: Any) -> None:
 def zero_lines(ax: "Axes") -> None:
     ax.axhline(0, color=GREY, linewidth=0.5, zorder=0)
     ax.axvline(0, color=GREY, linewidth=0.5, zorder=0)
+
+
+def colour_by(ax: "Axes", marks: Any, colors: pd.Series) -> None:
+    """Colour a collection of lines or dots: by a scale for numbers, and with a legend for anything else."""
+    from matplotlib import cm, colormaps
+    from matplotlib.colors import Normalize
+    from matplotlib.lines import Line2D
+
+    title = plain("" if colors.name is None else colors.name)
+    if colors.dtype.kind in "iuf":
+        numbers = np.ma.masked_invalid(colors.to_numpy(float, na_value=np.nan))
+        scale = cm.ScalarMappable(
+            Normalize(colors.min(), colors.max()), colormaps["viridis"].with_extremes(bad="0.8")
+        )
+        marks.set_color(scale.to_rgba(numbers))
+        ax.figure.colorbar(scale, ax=ax, label=title)
+        return
+    codes, levels = pd.factorize(colors, use_na_sentinel=False)
+    few = len(levels) <= len(PALETTE)
+    palette: Any = PALETTE if few else colormaps["turbo"](np.linspace(0, 1, len(levels)))
+    marks.set_color([palette[code] for code in codes])
+    if len(levels) <= 16:
+        handles = [Line2D([], [], color=palette[code]) for code in range(len(levels))]
+        ax.legend(
+            handles,
+            map(plain, levels),
+            title=title,
+            frameon=False,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+        )

@@ -40,6 +40,8 @@ _TARGET = {
 
 def write_report(model: Calibrator, path: Path) -> None:
     check_is_fitted(model)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"'{path}' must end in .html. For a PDF, print that page from a browser.")
     known, binning, validation = model.design_.signature, model.binning_, model.validation_
     figures = {"importance": _picture(model.plot_importance, (7.5, 3.2))}
     facts: dict[str, Any] = {"ranges": None, "comparison": None}

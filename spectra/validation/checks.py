@@ -11,15 +11,14 @@ from spectra.core import axis
 from spectra.core.arrays import (
     Array,
     chunks,
-    group_means,
     safe_divide,
     spread_out,
-    squares_within,
     sum_squares,
 )
 from spectra.core.folds import SEED
 from spectra.core.messages import counted, listing, quoted
 from spectra.core.quantities import FRACTIONS
+from spectra.core.replicates import Replicates
 from spectra.core.results import Summary
 from spectra.core.spectra import Spectra
 from spectra.models.guard import Subspace
@@ -28,7 +27,7 @@ from spectra.transforms.splices import find_joins, stated_joins, steps_at
 # As shares of the spectra's level: a step, and the noise, that are worth a mention.
 _STEP, _NOISE = 0.005, 0.001
 # As multiples of what is usual in the set.
-_NOISY, _DISAGREES, _OFF_COMPONENTS, _ALONG_COMPONENTS = 8, 6, 8, 6
+_NOISY, _OFF_COMPONENTS, _ALONG_COMPONENTS = 8, 8, 6
 
 
 class Finding(NamedTuple):
@@ -144,22 +143,11 @@ def _duplicates(spectra: Spectra) -> Iterator[Finding]:
 
 
 def _replicates(spectra: Spectra) -> Iterator[Finding]:
-    codes = pd.factorize(spectra.samples.index, use_na_sentinel=False)[0]
-    means, repeats = group_means(spectra.values, codes), np.bincount(codes) - 1
-    if not repeats.any():
-        return
-    spread = np.sqrt(safe_divide(squares_within(spectra.values, means, codes), repeats))
-    between = np.sqrt(np.median(sum_squares(means - means.mean(axis=0)))) if len(means) > 3 else np.inf
-    # Against the other samples' replicates and, since those may be few, against the samples themselves.
-    limit = np.clip(
-        _DISAGREES * np.median(spread[repeats > 0]), 0.25 * between if len(means) > 3 else 0, between
-    )
-    if len(rows := np.flatnonzero(spread[codes] > limit)):
-        finding = (
-            f"Scans of one sample differ by up to {spread.max() / np.sqrt(spectra.shape[1]):.2g} (standard "
-            "deviation)."
-        )
-        yield Finding("replicates disagree", rows, finding, "Look for a wrong label, or scan them again.")
+    scans = Replicates(spectra.values, spectra.samples.index)
+    if (odd := scans.disagreeing()).any():
+        finding = f"Scans of one sample have a standard deviation of up to {scans.spread[odd].max():.2g}."
+        advice = "Look for a wrong label, or scan them again."
+        yield Finding("replicates disagree", np.flatnonzero(odd[scans.codes]), finding, advice)
 
 
 def _outliers(values: Array) -> Iterator[Finding]:

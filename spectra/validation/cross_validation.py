@@ -9,11 +9,12 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
+from spectra.core.alignment import predictors
 from spectra.core.arrays import Array
-from spectra.core.containers import predictors, take_rows
+from spectra.core.containers import take_rows
 from spectra.core.folds import Folds, folds_for
 from spectra.core.labelled import Labelled, labelled
-from spectra.core.messages import progress
+from spectra.core.messages import listing, progress, warn
 from spectra.core.metrics import prediction_metrics
 from spectra.core.results import Result, with_unit
 from spectra.models.base import single_target
@@ -101,7 +102,22 @@ def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None =
     """The errors of a fitted model on an independent set: samples that played no part in its fit."""
     data = single_target(labelled(spectra, target, varying=False), "validate")
     predicted = model.predict(data.rows_of(predictors(spectra, target, None)))
-    return Validation(data, np.ravel(predicted), None, target_unit or getattr(model, "target_unit", None))
+    last = model[-1] if isinstance(model, Pipeline) else getattr(model, "ols_", model)
+    result = Validation(data, np.ravel(predicted), None, target_unit or getattr(last, "target_unit", None))
+    seen = np.isin(data.fingerprints(), getattr(last, "fingerprints_", []))
+    # Numbered samples of two sets can share a number and a rounded value by chance.
+    if seen.sum() > max(2, len(seen) / 10):
+        result.method = "Not independent"
+        result.notes += (
+            warn(
+                f"{seen.sum():,} of these samples were in the model's fit "
+                f"({listing(data.ids[data.first_scans][seen])}), so the errors are too small. Leave them "
+                "out, or use cross_validate."
+            ),
+        )
+    if "y" not in (names := (data.name, getattr(last, "target_", "y"))) and names[0] != names[1]:
+        result.notes += (f"The model predicts {names[1]!r}, and is compared here with {names[0]!r}.",)
+    return result
 
 
 def _fit_and_predict(model: Any, X: Any, y: pd.Series, units: Array, train: Array, test: Array) -> Array:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from spectra.core.folds import Folds
 from spectra.core.labelled import Labelled
+from spectra.core.messages import listing
 from spectra.plots.predictions import plot_intervals
 from spectra.validation.cross_validation import Validation
 
@@ -33,6 +34,10 @@ class NestedValidation(Validation):
             f"{COVERAGE:.0%} intervals covered {self.coverage:.0%} of the held-out values, and "
             f"{self.flagged:.1%} were flagged.",
         )
+
+        if self.flagged:
+            odd = listing(self.table.index[self.table["flagged"]].unique(), 20)
+            self.notes += (f"Flagged when held out, and worth a look: {odd}.",)
 
     @property
     def comparison(self) -> pd.DataFrame:

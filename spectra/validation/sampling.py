@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from spectra.core.alignment import predictors
 from spectra.core.arrays import Array, centred, chunks, first_of_each, group_means, sum_squares
-from spectra.core.containers import predictors
 from spectra.core.design import Design
 from spectra.core.folds import SEED
 from spectra.core.labelled import labelled, unit_codes

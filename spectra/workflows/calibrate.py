@@ -2,15 +2,18 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
 from spectra.calibration.baseline import TunedPLS
 from spectra.calibration.calibrator import Calibrator
-from spectra.core.containers import predictors, take_rows
+from spectra.core.alignment import predictors
+from spectra.core.containers import holds_spectra, take_rows
 from spectra.core.folds import folds_for
 from spectra.core.labelled import labelled
-from spectra.core.messages import progress, quietly
+from spectra.core.messages import progress, quietly, warn
+from spectra.core.replicates import Replicates
 from spectra.models.base import single_target
 from spectra.validation.nested import COVERAGE, NestedValidation
 
@@ -74,8 +77,10 @@ def calibrate(
             "or cv=None."
         )
     model = Calibrator(bounds=bounds, target_unit=target_unit).fit(spectra, target, groups)
+    X, y = data.rows_of(predictors(spectra, target, groups)), pd.Series(data.y, data.ids, name=data.name)
+    if data.n_samples < len(y) and holds_spectra(X):
+        model.notes_ += tuple(map(warn, Replicates(np.asarray(X, float), data.ids).notes()))
     if folds:
-        X, y = data.rows_of(predictors(spectra, target, groups)), pd.Series(data.y, data.ids, name=data.name)
         jobs = (delayed(_one_fold)(X, y, units, train, test, model.bounds_) for train, test in folds)
         held_out = pd.concat(
             progress(Parallel(n_jobs, return_as="generator")(jobs), "Validation", len(folds))

@@ -125,13 +125,27 @@ class MapPlan:
         if (kept := codes == MAPPED).any():
             if not kept.all():
                 values = values[kept] if values.flags.c_contiguous else values.T.compress(kept, axis=1).T
-            found = self._assess(values)
+            try:
+                found = self._assess(values)
+            except ValueError:
+                # Only a pixel's own values can be at fault by now, as when smoothing carries one below 0.
+                self._fill_by_halves(values, np.flatnonzero(kept), codes, layers)
+                return
             layers[:, slice(None) if kept.all() else kept] = (
                 found.prediction,
                 found.lower,
                 found.upper,
                 found.doubts > 0,
             )
+
+    def _fill_by_halves(self, values: Array, pixels: Array, codes: Array, layers: Array) -> None:
+        if len(pixels) == 1:
+            codes[pixels] = NOT_POSITIVE
+            return
+        for half in np.array_split(np.argsort(values.min(axis=1)), 2):
+            some_codes, some_layers = codes[pixels[half]], layers[:, pixels[half]]
+            self._fill(values[half], some_codes, some_layers)
+            codes[pixels[half]], layers[:, pixels[half]] = some_codes, some_layers
 
 
 def _signature(model: Any) -> Signature | None:

@@ -72,7 +72,7 @@ def _state(item: Any) -> dict[str, Any]:
             item.errors_, item.held_out_limits()
         state = {name: value for name, value in vars(item).items() if name not in ("_problem", "_data")}
         return state | {
-            "cv": item.cv if isinstance(item.cv, int | np.integer | str) else type(item.cv).__name__
+            "cv": item.cv if isinstance(item.cv, int | np.integer | str) else item.errors_.n_folds
         }
     if isinstance(item, transforms.EPO | transforms.PDS):
         pairs = {

@@ -16,12 +16,15 @@ from spectra.workflows.model_codec import Decoder, Encoder, require_model
 
 FORMAT = 1
 _NAME, _CONTENTS = "soil-spectra model", "model.json"
+_OTHER_FILES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".hdr", ".img", ".sli", ".asd", ".html", ".ipynb")
 _MOST_BYTES, _MOST_JSON = 4_000_000_000, 200_000_000
 
 
 def save(model: Any, path: str | Path) -> None:
     """Write a fitted model, a pipeline of this package's steps, or a dict of such models."""
     require_model(model)
+    if Path(path).suffix.lower() in _OTHER_FILES:
+        raise ValueError(f"'{path}' names another kind of file. End a model file's name in .spectra.")
     encoder = Encoder()
     contents = {"format": _NAME, "version": FORMAT, "written_by": __version__, "model": encoder(model)}
     text = json.dumps(contents, allow_nan=False)

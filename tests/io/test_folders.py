@@ -84,3 +84,17 @@ def test_a_pattern_conflicts_and_no_match():
         joined(["A1"], ["A1", "A1"])
     with pytest.raises(ValueError, match=r"No lab id matches.*'A1'.*'Z9'"):
         joined(["A1"], ["Z9"])
+
+
+def test_leftover_row_numbers_never_pass_for_lab_ids():
+    table = pd.DataFrame({"id": range(1, 7), "500": 0.1, "600": 0.2})
+    lab = pd.DataFrame({"core": range(7, 0, -1), "som": [np.nan, 6, 5, 4, 3, 2, 1]}).dropna()
+    with pytest.raises(ValueError, match=r"both the row numbers and 'core'.*id_column"):
+        sp.read(table, lab=lab)
+    assert sp.read(table, lab=lab, id_column="core").samples["som"].tolist() == [1, 2, 3, 4, 5, 6]
+
+
+def test_near_misses_are_pointed_out():
+    with pytest.warns(sp.SpectraWarning) as caught:
+        joined(["S-01", "S-04"], ["S-01", "S4"])
+    assert "'S-04' and 'S4'" in str(caught[0].message)

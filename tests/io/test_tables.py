@@ -186,3 +186,37 @@ def test_a_formula_stays_text(tmp_path):
         cell.data_type for row in openpyxl.load_workbook(tmp_path / "t.xlsx").active for cell in row
     ] == list("sssn")
     assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == ["id,'=A1", "'=1+1,-1.5"]
+
+
+def test_rows_of_means_are_no_soils(want, tmp_path):
+    frame = wide(want)
+    pd.concat([frame, frame.agg(["mean", "std"]).set_axis(["Mean", "SD"])]).to_csv(tmp_path / "t.csv")
+    with pytest.warns(sp.SpectraWarning, match="'Mean', 'SD'"):
+        same(sp.read(tmp_path / "t.csv"), want)
+
+
+def test_a_row_of_units_under_the_ids(want, tmp_path):
+    header, rest = (tall(want) * 100).to_csv().split("\n", 1)
+    (tmp_path / "t.csv").write_text(f"{header}\nnm{',%' * 12}\n{rest}", encoding="utf-8")
+    same(sp.read(tmp_path / "t.csv"), want, lab=False)
+
+
+def test_merged_cells_and_a_header_of_two_rows(want, tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in [["Sample", "Site", "Chemistry"], [None, None, "som", "ph", "clay"]]:
+        book.active.append(row)
+    for number, (name, *values) in enumerate(want.samples.itertuples()):
+        book.active.append([name, {0: "North", 6: "South"}.get(number), *values])
+    for cells in ("A1:A2", "B1:B2", "C1:E1", "B3:B8", "B9:B14"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "lab.xlsx")
+    same(found := sp.read(want.to_frame(samples=False), lab=tmp_path / "lab.xlsx"), want)
+    assert found.samples["Site"].tolist() == ["North"] * 6 + ["South"] * 6
+
+
+@pytest.mark.parametrize(("index", "column"), [("core", "sample"), ("id", "id")])
+def test_written_ids_are_not_confused_with_other_columns(want, tmp_path, index, column):
+    want.replace(samples=want.samples.rename_axis(index).assign(**{column: "x"})).save(tmp_path / "t.csv")
+    same(sp.read(tmp_path / "t.csv"), want)

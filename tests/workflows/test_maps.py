@@ -176,3 +176,12 @@ def test_blocks_folds_and_targets_run_on_a_dask_cluster(model, library, scene, t
         for remote, here in zip(work(-1), local, strict=True):
             close(remote, here, 1e-6)
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_a_pixel_that_smoothing_carries_below_zero_is_masked(library, scene, tmp_path):
+    model = make_pipeline(t.Smooth(100), t.Absorbance(), sp.PLS(4)).fit(library, "som")
+    clean = expected(model, scene)
+    scene[3, 4, 50] = -5
+    sp.map_image(model, write_cube(tmp_path / "in.hdr", scene, BANDS), tmp_path / "out.hdr")
+    clean.iloc[34] = np.nan
+    close(layers(tmp_path / "out.hdr"), clean, 1e-6)
