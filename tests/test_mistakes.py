@@ -122,3 +122,10 @@ def test_other_files_are_not_overwritten(coarse, tmp_path):
         coarse.save(tmp_path / "scene.sli")
     with pytest.raises(ValueError, match=r"\.spectra"):
         sp.PLS(2).fit(coarse, "som").save(tmp_path / "lab.xlsx")
+
+
+def test_scans_with_ids_of_their_own_are_held_out_by_their_sample_column():
+    scans = noise(30, 100, replicates=3)
+    named = scans.replace(samples=scans.samples.reset_index(names="sample").rename(index="scan {}".format))
+    found = sp.cross_validate(sp.PLS(10), named, "y")
+    assert found.metrics["r2"] < 0 and "share 'sample'" in repr(found)

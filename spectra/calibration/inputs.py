@@ -7,6 +7,7 @@ import numpy as np
 from spectra.calibration.pretreatments import Binning
 from spectra.core import quantities
 from spectra.core.arrays import Array
+from spectra.core.axis import describe_ranges, ranges_of
 from spectra.core.containers import holds_spectra
 from spectra.core.conversion import require_fractions
 from spectra.core.labelled import Labelled, labelled
@@ -37,12 +38,16 @@ class BinnedRegressor(Regressor):
                 "first."
             )
         quiet = (spectra.bands >= _QUIET_NM[0]) & (spectra.bands <= _QUIET_NM[1])
-        if spectra.unit == "nm" and quiet.mean() > 0.8:
+        if spectra.unit == "nm" and 0.8 < quiet.mean() < 1:
+            self.notes_ += (
+                f"Not used, as mostly noise: {describe_ranges(ranges_of(spectra.bands, ~quiet), 'nm')}.",
+            )
             spectra = spectra.keep_bands(quiet)
         if spectra.quantity in quantities.FRACTIONS:
             used = spectra if len(rows) == len(spectra) else spectra[rows]
             require_fractions(used, self._name)
-            used, self.notes_ = usable_bands(used, self._name, least_run=1)
+            used, notes = usable_bands(used, self._name, least_run=1)
+            self.notes_ += notes
             spectra = spectra.keep_bands(np.isin(spectra.bands, used.bands))
         return spectra
 

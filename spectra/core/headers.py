@@ -13,7 +13,10 @@ from spectra.core.arrays import Array
 from spectra.core.axis import unit_named
 
 MANY_BANDS = 20
-_HEADER = re.compile(r"(\D*?)(\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?)(\D*?(?:cm\S{1,3}\W*)?)")
+_THOUSANDS = re.compile(r"[1-9]\d?[.,'’\s]\d{3}(?:[.,]\d+)?")
+_HEADER = re.compile(
+    r"(\D*?)(\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?|" + _THOUSANDS.pattern + r")(\D*?(?:cm\S{1,3}\W*)?)"
+)
 _PREFIXES = re.compile(r"x|nm|wl|wn|w|wave\w*|lambda|spc|spec\w*|m|r|a|b|band|refl?\w*|abs\w*|scan_\w+|")
 _PUNCTUATION = " _.:()[]"
 _YEARS = (1900, 2100)
@@ -36,12 +39,12 @@ def find_bands(headers: Sequence[Any], unit: str | None = None) -> BandColumns |
 
 @lru_cache(maxsize=16)
 def _find_bands(headers: tuple[str, ...], unit: str | None) -> BandColumns | None:
-    families: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
+    families: dict[tuple[str, str], list[tuple[int, str]]] = defaultdict(list)
     for position, header in enumerate(headers):
         if match := _HEADER.fullmatch(header.strip()):
             prefix, number, suffix = match.groups()
             form = prefix.strip(_PUNCTUATION).lower(), suffix.strip(_PUNCTUATION).lower()
-            families[form].append((position, float(number.replace(",", "."))))
+            families[form].append((position, number))
     found = [columns for form, members in families.items() if (columns := _as_bands(*form, members))]
     found.sort(key=lambda columns: -len(columns.bands))
     large = [columns for columns in found if len(columns.bands) >= MANY_BANDS]
@@ -56,8 +59,21 @@ def _find_bands(headers: tuple[str, ...], unit: str | None) -> BandColumns | Non
     return found[0] if found else None
 
 
-def _as_bands(prefix: str, suffix: str, members: list[tuple[int, float]]) -> BandColumns | None:
-    positions, numbers = (np.array(column) for column in zip(*members, strict=True))
+def _numbers(texts: list[str]) -> Array:
+    """1,020 is in thousands where it follows 999, and else in µm."""
+    grouped = [bool(_THOUSANDS.fullmatch(text)) for text in texts]
+    hundreds = any(grouped) and sum(bool(re.fullmatch(r"[1-9]\d\d([.,]\d+)?", text)) for text in texts) > 1
+    plain = (
+        re.sub(r"\D", "", text, count=1)
+        if is_grouped and (hundreds or not re.fullmatch(r"\d+[.,]\d+", text))
+        else text
+        for text, is_grouped in zip(texts, grouped, strict=True)
+    )
+    return np.array([float(text.replace(",", ".")) for text in plain])
+
+
+def _as_bands(prefix: str, suffix: str, members: list[tuple[int, str]]) -> BandColumns | None:
+    positions, numbers = np.array([at for at, _ in members]), _numbers([text for _, text in members])
     words = [prefix, suffix, *re.split(r"[_. ()]", f"{prefix} {suffix}")]
     unit = next(filter(None, map(unit_named, words)), None)
     usual = _PREFIXES.fullmatch(prefix) and (suffix in ("", "ref", "abs") or unit)

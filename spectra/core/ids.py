@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -18,9 +18,12 @@ _ID_NAMES = (
 )
 
 
+def id_columns(names: Sequence[Any]) -> Iterator[Any]:
+    return (name for form in _ID_NAMES for name in names if re.fullmatch(form, str(name).strip(), re.I))
+
+
 def id_column_among(names: Sequence[Any]) -> Any:
-    matches = (name for form in _ID_NAMES for name in names if re.fullmatch(form, str(name).strip(), re.I))
-    return next(matches, None)
+    return next(id_columns(names), None)
 
 
 def id_key(name: Any) -> str:

@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 
 from spectra.core.alignment import align, ids_of, sample_ids
 from spectra.core.arrays import Array, differs_from_first, first_of_each, group_means
-from spectra.core.containers import LabValues, frame_numbers, take_rows
-from spectra.core.ids import id_key, spelled_alike
+from spectra.core.containers import LabValues, frame_numbers, holds_spectra, take_rows
+from spectra.core.ids import id_columns, id_key, spelled_alike
 from spectra.core.messages import counted, listing, quoted, unknown_column, warn
 from spectra.core.spectra import Spectra
 
@@ -30,6 +30,7 @@ class Labelled:
     samples: Array
     all_units: Array
     grouped: bool
+    implied_groups: str | None = None
 
     @property
     def name(self) -> str:
@@ -79,6 +80,10 @@ class Labelled:
             notes.append(
                 f"Left out: {counted(self.n_missing, 'row')} without a value of {listing(self.names)}."
             )
+        if self.implied_groups:
+            notes.append(
+                f"Rows that share {self.implied_groups!r} have one lab value, and were held out together."
+            )
         if averaged and self.n_samples < len(self.kept):
             notes.append(f"Replicates were averaged: {len(self.kept):,} scans of {self.n_samples:,} samples.")
         return tuple(notes)
@@ -108,8 +113,23 @@ def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying
             f"{quoted(names[at])} is constant ({columns[0, at]:g} in every sample), so there is nothing to "
             "predict. Choose a target that varies."
         )
+    implied = _column_of_samples(X, kept, columns) if groups is None else None
+    groups = implied or groups
     units = samples if groups is None and len(kept) == len(ids) else unit_codes(X, groups, kept, ids)
-    return Labelled(kept, ids[kept], y, names, samples, units, groups is not None)
+    return Labelled(kept, ids[kept], y, names, samples, units, groups is not None, implied)
+
+
+def _column_of_samples(X: Any, kept: Array, y: Array) -> str | None:
+    """Where each scan has an id of its own, a column such as "sample" can still show which are replicates."""
+    table = X.samples if isinstance(X, Spectra) else X if holds_spectra(X) else pd.DataFrame()
+    for name in id_columns(
+        [label for label in table.columns if isinstance(label, str) and not label[:1].isdigit()]
+    ):
+        codes = pd.factorize(table[name].to_numpy()[kept])[0]
+        repeats = codes.min() >= 0 and 1 < codes.max() + 1 < ids_of(X)[kept].nunique()
+        if repeats and not differs_from_first(y, codes).any():
+            return name
+    return None
 
 
 def _column(X: Any, name: str) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -27,13 +28,13 @@ def text_of(path: Path, encoding: str | None) -> tuple[str, tuple[str, ...]]:
 
     if path.suffix.lower() == ".gz":
         with gzip.open(path) as stream:
-            data = bytearray()
-            while part := stream.read(2**24):
-                data += part
-                if len(data) > LARGEST_FILE:
+            unpacked = io.BytesIO()
+            while unpacked.write(stream.read(2**24)):
+                if unpacked.tell() > LARGEST_FILE:
                     raise ValueError(f"it unpacks to over {LARGEST_FILE // 2**30} GB. Read it in parts.")
+        data = unpacked.getvalue()
     else:
-        data = path.read_bytes()  # type: ignore[assignment]
+        data = path.read_bytes()
     if encoding:
         return data.decode(encoding).removeprefix("\ufeff"), ()
     # Tables hold too few words to judge by: left to itself, the library takes valid UTF-8 for Korean.

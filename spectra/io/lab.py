@@ -111,7 +111,7 @@ def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *,
             passed.append((table, key))
     if required and not joined:
         theirs = (
-            f"it has {listing(as_text(passed[0][0].columns[passed[0][1]]), 4)}"
+            f"it has {listing(as_text(passed[0][0].columns[passed[0][1]]), 4) or 'no rows'}"
             if passed
             else "it has no table"
         )

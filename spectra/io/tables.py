@@ -16,7 +16,7 @@ from spectra.core.ids import id_column_among
 from spectra.core.messages import check_choice, listing, warn
 from spectra.core.quantities import LARGEST_FRACTION, set_level
 from spectra.core.spectra import FRAME_KEY
-from spectra.io.cells import is_number
+from spectra.io.cells import MISSING, is_number
 from spectra.io.grid import Grid, sheets_of
 from spectra.io.layouts import AXIS_NAME, Layout, find_layout
 from spectra.io.sample_columns import (
@@ -191,7 +191,11 @@ def _columns(
     while not headers[-1] and len(headers) > len(grid.row(band_rows[0])):
         headers = headers[:-1]
     grid.require_width(band_rows, len(headers))
-    positions = np.arange(layout.axis + 1, len(headers))
+    positions = (
+        np.arange(layout.axis + 1, len(headers))
+        if any(headers[layout.axis + 1 :]) or not any(headers[: layout.axis])
+        else np.arange(layout.axis)
+    )
     values = grid.numbers(band_rows, positions, headers).T
     filled = np.asarray(~np.isnan(values).all(axis=1))
     # Some exports repeat the axis beside each spectrum.
@@ -220,7 +224,7 @@ def _columns(
     columns = {
         name: column
         for name, column in named_columns(names, cells).items()
-        if any(column) and not unit_named(name.strip("()[]"))
+        if any(column) and name not in MISSING and not unit_named(name.strip("()[]"))
     }
     if options.id_column in columns:
         scans.id_name, scans.ids = take_ids(columns, len(positions), options)

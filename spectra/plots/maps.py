@@ -16,7 +16,7 @@ _MOST_CELLS = 800
 def plot_pair_map(
     r: pd.DataFrame, runs: list[slice], best: pd.Series, label: str, ax: "Axes | None"
 ) -> "Axes":
-    ax, bands, unit = style.axes(ax, (6.0, 4.8)), r.index.to_numpy(), r.index.name
+    ax, bands, unit = style.axes(ax, (6.4, 4.8)), r.index.to_numpy(), r.index.name
     step, few = -(-len(bands) // _MOST_CELLS), 2 * len(runs) > len(bands)
     # Each run has its own cells, with an empty one (position -1) for the gap after it.
     cells, edges = [], []

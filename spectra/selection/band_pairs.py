@@ -81,7 +81,7 @@ class BandPairs(Result):
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """The heat map, with the strongest pair marked."""
-        label = f"Correlation of the {self.index.replace('_', ' ')} with {self.target}"
+        label = f"Correlation of {SYMBOLS[self.index]} with {self.target}"
         return plot_pair_map(self.correlations, self._runs, self.strongest(1).iloc[0], label, ax)
 
     def _title(self) -> str:

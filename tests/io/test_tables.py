@@ -73,7 +73,19 @@ def test_gzip_and_a_stated_encoding(want, tmp_path):
 
 @pytest.mark.parametrize(
     "form",
-    ["{:g}", "{:.1f}", "{:g},0", "X{:g}", "nm{:g}", "{:g}nm", "wl_{:g}", "spc.{:g}", "scan_visnir.{:g}_ref"],
+    [
+        "{:g}",
+        "{:.1f}",
+        "{:g},0",
+        "{:,.0f}",
+        "{:,.1f}",
+        "X{:g}",
+        "nm{:g}",
+        "{:g}nm",
+        "wl_{:g}",
+        "spc.{:g}",
+        "scan_visnir.{:g}_ref",
+    ],
 )
 def test_band_headers_among_lab_headers(want, tmp_path, form):
     lab = ["clay_2015", "oc_usda.c729_w.pct", "X", "Y", "P2O5", "depth_20", "2019"]
@@ -96,6 +108,7 @@ def test_mid_infrared_headers(form, quantity):
 def test_columns_long_form_and_micrometres(want, tmp_path):
     long = tall(want).melt(ignore_index=False, value_name="reflectance").reset_index()
     tables = [tall(want).to_csv(), tall(want)[::-1].to_csv(sep=";", decimal=","), long.to_csv(index=False)]
+    tables.append(tall(want).reset_index().iloc[:, [*range(1, 13), 0]].to_csv(index=False))
     for text in [*tables, wide(want, lambda band: band / 1000).to_csv()]:
         (tmp_path / "soils.txt").write_text(text, encoding="utf-8")
         same(sp.read(tmp_path / "soils.txt"), want, lab=False)

@@ -11,7 +11,7 @@ from spectra.io.scans import Options, Scans, joins_text, quantity_in
 
 
 def _split(path: Path, options: Options, mark: str) -> tuple[dict[str, str], list[str]]:
-    text, _ = text_of(path, options.encoding)
+    text = "\n".join(text_of(path, options.encoding)[0].splitlines())
     parts = re.split(rf"(?im)^data{mark}\s*$", text, maxsplit=1)
     if len(parts) < 2 or not parts[1].strip():
         raise ValueError("it is cut short: no data follow its header.")
