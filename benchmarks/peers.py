@@ -194,7 +194,7 @@ def band_pairs(index, folder):
     return timed(lambda: sp.band_pairs(data, "som", index).correlations), timed(loop)
 
 
-def mapping(interleave, folder):
+def mapping(interleave, layers, folder):
     import spectral
     from sklearn.cross_decomposition import PLSRegression
 
@@ -205,19 +205,33 @@ def mapping(interleave, folder):
         PLSRegression(10, scale=False).fit(library.values, library.samples.som),
     )
 
+    errors, (q_limit, t2_limit) = ours.held_out_limits()
+    half, variances = errors[int(np.ceil(301 * 0.9)) - 1], theirs.x_scores_.var(axis=0, ddof=1)
+
+    def assess(pixels):
+        prediction = theirs.predict(pixels)
+        if layers == 1:
+            return prediction[:, None]
+        scores = theirs.transform(pixels)
+        residuals, t2 = pixels - theirs.inverse_transform(scores), scores**2 @ (1 / variances)
+        flag = (np.einsum("ij,ij->i", residuals, residuals) > q_limit) | (t2 > t2_limit)
+        width = half * np.sqrt(1 + t2 / 300)
+        return np.column_stack([prediction, prediction - width, prediction + width, flag])
+
     def by_blocks(lines):
         cube = spectral.open_image(str(image))
-        blocks = (cube.read_subregion((line, line + lines), (0, 1000)) for line in range(0, 1000, lines))
-        result = np.concatenate([theirs.predict(block.reshape(-1, 200).astype(float)) for block in blocks])
+        blocks = (
+            cube.read_subregion((line, min(line + lines, 1000)), (0, 1000)) for line in range(0, 1000, lines)
+        )
+        result = np.concatenate([assess(block.reshape(-1, 200).astype(float)) for block in blocks])
         spectral.envi.save_image(
-            str(folder / "theirs.hdr"), result.reshape(1000, 1000), dtype="f4", force=True
+            str(folder / "theirs.hdr"), result.reshape(1000, 1000, -1), dtype="f4", force=True
         )
         return result
 
     seconds, _ = timed(lambda: sp.map_image(ours, image, folder / "ours.hdr"))
-    return (seconds, np.fromfile(folder / "ours.img", "<f4", 10**6)), fastest(
-        *(partial(by_blocks, lines) for lines in (10, 100))
-    )
+    mapped = np.fromfile(folder / "ours.img", "<f4").reshape(4, -1)[:layers].T
+    return (seconds, mapped), fastest(*(partial(by_blocks, lines) for lines in (3, 10, 100)))
 
 
 PIPELINES = "SciPy and scikit-learn"
@@ -261,10 +275,11 @@ JOBS = [
     *(
         (
             f"`map_image`, PLS, 1,000 × 1,000 × 200, {way}",
-            "spectral and scikit-learn",
+            peer,
             3,
-            partial(mapping, way),
+            partial(mapping, way, layers),
         )
+        for layers, peer in {4: "spectral and scikit-learn", 1: "the same, the prediction alone"}.items()
         for way in ("bsq", "bil", "bip")
     ),
 ]

@@ -132,9 +132,10 @@ def deal(units: Array, cv: Any, samples: Array | None = None) -> Folds:
     fold_of = np.arange(len(sizes))
     if cv < len(sizes):
         order, filled = np.random.default_rng(SEED).permutation(len(sizes)), [0] * cv
-        for unit in order[np.argsort(-sizes[order], kind="stable")]:
+        order = order[np.argsort(-sizes[order], kind="stable")]
+        for unit, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
             fold_of[unit] = fold = filled.index(min(filled))
-            filled[fold] += sizes[unit]
+            filled[fold] += size
     labels = fold_of[units]
     tested = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
     return Folds(len(units), tested, tested)

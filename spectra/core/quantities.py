@@ -35,7 +35,7 @@ def levels(values: Array) -> Array:
 
 def set_level(values: Array) -> float:
     """The median of the spectra's typical values."""
-    found = levels(values[spread_out(len(values), 500)])
+    found = levels(values[:: max(1, len(values) // 300)])
     found = found[np.isfinite(found)]
     return float(np.median(found)) if len(found) else 0.0
 

@@ -13,6 +13,7 @@ MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "null", "none", "<na>", "-"
 _NUMBER = re.compile(r"\s*[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
 # 1,234 and 1.234 mean different things in different countries; 0,234 and 1,23 do not.
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_PLAIN = re.compile(r"-?\d+\.?\d*")
 _CENSORED = re.compile(r"(?i)[<>≤≥].*|n\.?\s?[adq]\.?|b\.?d\.?l?\.?|lo[dq]|tr(ace|\.)?|missing|\?+|#.*[!?]")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _ID_NAME = re.compile(r"(?i)(^|[\W_])(id|code|uuid)($|[\W_])")
@@ -29,6 +30,8 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def to_number(cell: str, decimal: str | None) -> float | None:
+    if decimal != "," and _PLAIN.fullmatch(cell):
+        return float(cell)
     cell = re.sub("[\xa0\u202f\u2009]", " ", cell).replace("−", "-").replace("’", "'")
     if grouped := _GROUPED.fullmatch(cell):
         mark = grouped[1]

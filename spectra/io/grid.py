@@ -17,7 +17,7 @@ from spectra.io.scans import LARGEST_FILE, NotSpectra, check_size
 
 # Stands in for a delimiter inside a cell, so that every line can be cut with str.split.
 _INNER = "\x1f"
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030", "cp932"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030", "cp932"]
 _DELIMITERS = ("\t", ";", ",", "|")
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
 
@@ -45,7 +45,7 @@ def text_of(path: Path, encoding: str | None) -> tuple[str, tuple[str, ...]]:
     note = (
         f"The text was read as {match.encoding}. If letters look wrong, say so with read(..., encoding=...)."
     )
-    return str(match), () if match.encoding.startswith(("ascii", "utf")) else (note,)
+    return str(match), () if match.encoding.startswith("utf") else (note,)
 
 
 @dataclass
@@ -117,8 +117,9 @@ class Grid:
         lines, mark = (self.lines[row] for row in rows), self.delimiter
         if width and position > width / 2:
             return [self._clean(line.rsplit(mark, width - position)[1]) for line in lines]
-        cut = (line.split(mark, position + 1) for line in lines)
-        return [self._clean(cells[position]) if len(cells) > position else "" for cells in cut]
+        # split would copy the long rest of each line.
+        cell = re.compile(f"(?:[^{mark}]*[{mark}]){{{position}}}([^{mark}]*)")
+        return [self._clean(found[1]) if found else "" for found in map(cell.match, lines)]
 
     def require_width(self, rows: Iterable[int], width: int, least: int | None = None) -> None:
         """Bring lines to `width` cells, refusing those whose cells could have slipped to another column."""

@@ -98,7 +98,7 @@ class OLS(Regressor):
         )
 
     def _score(self, sse: float, sst: float, n: int, p: int) -> None:
-        self.sse_, self.df_residual_ = sse, n - p - 1
+        self.df_residual_ = n - p - 1
         self.r2_ = 1 - sse / sst
         self.adj_r2_ = metrics.adjusted_r2(self.r2_, n, p)
         self.rmse_ = float(np.sqrt(sse / self.df_residual_))

@@ -101,12 +101,18 @@ class PLSErrors(Result):
         rows, predicted = folds.rows[order], problem.held_out(folds, count)[order]
         squares, Y = (predicted - problem.Y[rows, None]) ** 2, problem.Y[rows]
         counts = pd.RangeIndex(1, count + 1, name="components")
-        self.rmse: Any = pd.DataFrame(np.sqrt(squares.mean(axis=0)), counts, data.names)
-        self.q2: Any = 1 - self.rmse**2 / Y.var(axis=0)
-        self.predictions, self.ids, self.n_folds = predicted, data.ids[rows], len(folds)
-        if len(data.names) == 1:
-            self.rmse, self.q2 = self.rmse.iloc[:, 0], self.q2.iloc[:, 0]
-            self.predictions = predicted[..., 0]
+        mse, single = squares.mean(axis=0), len(data.names) == 1
+
+        def table(values: Array) -> Any:
+            return (
+                pd.Series(values[:, 0], counts, name=data.names[0])
+                if single
+                else pd.DataFrame(values, counts, data.names)
+            )
+
+        self.rmse, self.q2 = table(np.sqrt(mse)), table(1 - mse / Y.var(axis=0))
+        self.predictions = predicted[..., 0] if single else predicted
+        self.ids, self.n_folds = data.ids[rows], len(folds)
         # Responses count as they do in the fit: equally if scaled, and else by their own units.
         losses = squares @ (safe_divide(1, Y.var(axis=0)) if problem.scale else np.ones(Y.shape[1]))
         self._losses, self._errors = losses.mean(axis=0), losses.std(axis=0, ddof=1) / np.sqrt(len(losses))

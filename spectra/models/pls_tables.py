@@ -16,6 +16,9 @@ from spectra.core.results import Summary
 from spectra.models.base import Regressor
 from spectra.models.pls_folds import PLSData, PLSErrors
 
+# Beyond this ratio of squared mean to variance, rounding would show in the residuals.
+_FAR_FROM_ZERO = 1000
+
 
 class PLSTables(Regressor):
     """X = T Pᵀ + E and Y = T Qᵀ + F, for centred (and perhaps scaled) X and Y."""
@@ -140,14 +143,15 @@ class PLSTables(Regressor):
 
     def project(self, matrix: Array) -> tuple[Array, Array, Array]:
         """Scores, Hotelling's T² and Q residuals of encoded rows."""
-        deviations = matrix - self.x_means_
-        if self.scale:
-            deviations /= self.x_scales_
-        scores, along = np.hsplit(deviations @ np.hstack([self.rotations_, self.P_]), 2)
+        both, means = np.hstack([self.rotations_, self.P_]), self.x_means_
+        if self.scale or means @ means > _FAR_FROM_ZERO * self.x_squares_.sum() / len(self.T_):
+            matrix, means = (matrix - means) / self.x_scales_, np.zeros(len(means))
+        # Otherwise the means come off the products, which spares a map a copy of every pixel.
+        products = matrix @ np.column_stack([both, means])
+        scores, along = np.hsplit(products[:, :-1] - means @ both, 2)
+        squares = sum_squares(matrix) - 2 * products[:, -1] + means @ means
         # The residual's length without forming it, which would take most of the time of a map.
-        q = sum_squares(deviations) + np.einsum(
-            "ij,ij->i", scores, scores @ (self.P_.T @ self.P_) - 2 * along
-        )
+        q = squares + np.einsum("ij,ij->i", scores, scores @ (self.P_.T @ self.P_) - 2 * along)
         return scores, scores**2 @ ((len(self.T_) - 1) / sum_squares(self.T_, 0)), q.clip(min=0)
 
     def distances(self, X: Any = None) -> pd.DataFrame:

@@ -32,7 +32,7 @@ class Correlations:
         out: Any = folds.withheld_matrix() if len(folds) > _FEW_FOLDS else 1 - folds.training_masks()
         n = (len(y) - out.sum(axis=1))[:, None]
         sums, y_sums = out @ self.deviations, (out @ y)[:, None]
-        products = y @ self.deviations - (out * y) @ self.deviations - sums * y_sums / n
+        products = y @ self.deviations - (out * y) @ self.deviations - sums * (y_sums / n)
         squares = self.squares - out @ np.square(self.deviations) - sums**2 / n
         y_squares = sum_squares(y) - (out @ y**2)[:, None] - y_sums**2 / n
         squares[(squares <= 1e-10 * self.squares) | (y_squares <= 1e-10 * sum_squares(y))] = 0

@@ -57,8 +57,10 @@ class ExtremumRule:
                 allowed &= np.abs(data.between(known, masks)) <= self.max_correlation
                 blocked |= ~allowed[fits[:, None], best]
             # Only a slot whose favourite has just been ruled out needs a second look.
-            for slot, (start, scores) in enumerate(slots):
-                again = np.flatnonzero(blocked[:, slot] & (strength[:, slot] > 0))
+            blocked &= strength > 0
+            for slot in np.flatnonzero(blocked.any(axis=0)):
+                start, scores = slots[slot]
+                again = np.flatnonzero(blocked[:, slot])
                 span = slice(start, start + scores.shape[1])
                 apart = np.abs(self.bands[span] - self.bands[picks[again, : turn + 1]][:, :, None])
                 open_scores = scores[again] * (apart >= max(self.distance, 1e-9)).all(axis=1)

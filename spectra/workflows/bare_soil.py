@@ -72,6 +72,8 @@ class CoverRule:
 
     def __call__(self, values: Array, *, bare_soil: bool) -> Array:
         """A code of MASKS for each row of `values` at `columns`."""
+        # NumPy is slow along short rows, unless the columns lie together.
+        values = np.asfortranarray(values)
         r, probes = dict(zip(self.names, values.T, strict=False)), values[:, len(self.names) :]
         codes, highest = np.zeros(len(values), np.uint8), probes.max(axis=1)
         if bare_soil:

@@ -136,12 +136,6 @@ class Study(Result):
                 figure.savefig(table.with_name(f"{name}.png"), dpi=300)
                 plt.close(figure)
 
-    def to_csv(self, path: str | Path) -> None:
-        self.save(Path(path).with_suffix(".csv"))
-
-    def to_excel(self, path: str | Path) -> None:
-        self.save(Path(path).with_suffix(".xlsx"))
-
     def _title(self) -> str:
         held = self.validations[self.best.name]
         return (
