@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -129,3 +129,40 @@ def test_scans_with_ids_of_their_own_are_held_out_by_their_sample_column():
     named = scans.replace(samples=scans.samples.reset_index(names="sample").rename(index="scan {}".format))
     found = sp.cross_validate(sp.PLS(10), named, "y")
     assert found.metrics["r2"] < 0 and "share 'sample'" in repr(found)
+
+
+def test_a_predictor_that_equals_the_row_numbers_stays():
+    X = pd.DataFrame({"t": np.arange(40), "a": np.random.default_rng(0).normal(size=40)})
+    assert sp.cross_validate(sp.PLS(), X, 2 * X.t.to_numpy() + X.a.to_numpy(), cv=3).metrics["r2"] > 0.99
+
+
+def test_classes_are_no_sample_ids(coarse):
+    samples = pd.DataFrame({"soil": np.resize(["clay", "loam"], 125), "som": coarse.samples.som.to_numpy()})
+    assert sp.PLS(3).fit(sp.Spectra(coarse.values, coarse.bands, samples=samples), "som").n_samples_ == 125
+
+
+def test_other_lab_columns_beside_a_sensors_bands_do_not_predict():
+    frame = noise(60, 10).to_frame().assign(oc=lambda frame: frame.y / 1.724)
+    frame.attrs = {}
+    assert sp.cross_validate(sp.PLS(), frame, "y").metrics["r2"] < 0.1
+
+
+def test_an_array_beside_tables_in_two_orders_is_refused(r):
+    with pytest.raises(ValueError, match="different orders"):
+        sp.rda(r["Y"].to_numpy(), r["x"][["a"]], condition=r["x"][["b"]].sort_values("b"))
+
+
+def test_series_targets_find_their_rows(coarse):
+    y, expected = coarse.samples.som, cross_val_predict(sp.PLS(4), coarse, coarse.samples.som)
+    close(cross_val_predict(sp.PLS(4), coarse, y.reset_index(drop=True)), expected)
+    close(
+        sp.cross_validate(sp.PLS(4), plain(coarse).reset_index(), y.sort_values(), cv=KFold()).predictions,
+        expected,
+    )
+    with pytest.raises(ValueError, match="do not match"):
+        sp.PLS(4).fit(coarse, y.set_axis([*range(1, 125), 999])[::-1])
+
+
+def test_a_calibration_does_not_flag_its_own_noisy_samples():
+    spectra = noise(40, 100)
+    assert sp.calibrate(spectra, "y", cv=None).assess(spectra)["flagged"].mean() <= 0.05

@@ -22,7 +22,7 @@ class BinnedRegressor(Regressor):
     def _prepare_binned(self, X: Any, y: Any, groups: Any) -> tuple[Array, Labelled]:
         frame_scale, self.notes_ = 1.0, tuple[str, ...]()
         if holds_spectra(X):
-            X, frame_scale = as_measured(X, self._name)
+            X, frame_scale = as_measured(X, self._name, needs_quantity=False)
             X = self._usable(X, labelled(X, y, groups).kept)
         matrix, data = self._prepare(X, y, groups, least=5)
         self.notes_ += data.notes(averaged=False)

@@ -7,8 +7,8 @@ import pandas as pd
 
 from spectra.core.arrays import Array
 from spectra.core.containers import band_columns, holds_spectra, refuse_path, take_rows
-from spectra.core.ids import POSITION, has_ids, id_column_among, is_row_numbers
-from spectra.core.messages import listing
+from spectra.core.ids import POSITION, has_ids, id_columns, is_row_numbers
+from spectra.core.messages import listing, warn
 from spectra.core.spectra import Spectra
 
 
@@ -25,28 +25,39 @@ def ids_of(table: Any) -> pd.Index:
     return pd.RangeIndex(shape[0], name=POSITION)
 
 
+def lab_columns(X: Any) -> pd.DataFrame:
+    """The columns that go with spectra; none for other tables."""
+    if isinstance(X, Spectra):
+        return X.samples
+    bands = band_columns(X) if holds_spectra(X) else None
+    return X.iloc[:, np.delete(np.arange(X.shape[1]), bands.positions)] if bands else pd.DataFrame()
+
+
+def _id_column(X: Any) -> pd.Index | None:
+    """Where spectra have only row numbers for an index, their column named as an id."""
+    table = lab_columns(X) if is_row_numbers(ids_of(X)) else pd.DataFrame()
+    name = next(id_columns(list(table.columns), sureness=1), None)
+    return None if name is None or table[name].hasnans else pd.Index(table[name])
+
+
+def ids_to_match(X: Any, other: Any) -> pd.Index:
+    """`ids_of(X)`, or its id column if that is what the index of `other` holds."""
+    if isinstance(other, pd.Series | pd.DataFrame) and not is_row_numbers(other.index):
+        column = _id_column(X)
+        if column is not None and column.isin(other.index).any():
+            return column
+    return ids_of(X)
+
+
 def sample_ids(X: Any, target: Any = None) -> pd.Index:
-    """`ids_of(X)`, unless those are mere row numbers and an id column or the target's index shows
-    replicates.
-    """
-    ids = ids_of(X)
-    if not is_row_numbers(ids):
-        return ids
-    table = X.samples if isinstance(X, Spectra) else X if holds_spectra(X) else pd.DataFrame()
-    if (name := id_column_among([label for label in table.columns if isinstance(label, str)])) is not None:
-        others = pd.Index(table[name])
-    elif (
-        isinstance(target, pd.Series | pd.DataFrame)
-        and len(target) == len(ids)
-        and not is_row_numbers(target.index)
-    ):
-        others = ids_of(target)
-    else:
-        return ids
-    return others if others.has_duplicates and not others.hasnans else ids
+    """`ids_of(X)`, unless those are row numbers and an id column or the target's index shows replicates."""
+    ids, others = ids_of(X), _id_column(X)
+    if others is None and is_row_numbers(ids) and isinstance(target, pd.Series | pd.DataFrame):
+        others = None if is_row_numbers(target.index) or len(target) != len(ids) else ids_of(target)
+    return others if others is not None and others.has_duplicates else ids
 
 
-def predictors(X: Any, *names: Any) -> Any:
+def predictors(X: Any, target: Any, groups: Any = None) -> Any:
     """`X` without what must not predict: the target and the groups or, for spectra, all but the bands."""
     if isinstance(X, Spectra):
         return X.replace(samples=X.samples.set_axis(sample_ids(X)))
@@ -54,20 +65,21 @@ def predictors(X: Any, *names: Any) -> Any:
         return X
     if holds_spectra(X) and (columns := band_columns(X)):
         return X.iloc[:, columns.positions].set_axis(sample_ids(X))
-    return X.drop(columns=[name for one in names for name in _columns_meant(X, one)], errors="ignore")
+    X = X.drop(columns=_columns_meant(X, target) + _columns_meant(X, groups), errors="ignore")
+    if isinstance(target, np.ndarray) and target.shape == (len(X),) and target.dtype.kind in "if":
+        numbers = X.select_dtypes("number")
+        same = np.isclose(numbers.to_numpy(float, na_value=np.nan), target[:, None], 0, 0, equal_nan=True)
+        if 0 < len(copies := numbers.columns[same.all(axis=0)]) < X.shape[1]:
+            warn(f"The column {listing(copies)} is the target itself, and is not used to predict it.")
+            return X.drop(columns=copies)
+    return X
 
 
 def _columns_meant(X: pd.DataFrame, given: Any) -> list[Any]:
-    """The columns that `given` names, or of which it is a copy."""
+    """The columns that `given` names, or that it was taken from."""
     if isinstance(given, pd.Series | pd.DataFrame):
         copies = [(name, column) for name, column in pd.DataFrame(given).items() if name in X]
         return [name for name, column in copies if X[name].sort_index().equals(column.sort_index())]
-    if isinstance(given, np.ndarray) and given.shape == (len(X),) and given.dtype.kind in "if":
-        numbers = X.select_dtypes("number")
-        same = np.isclose(
-            numbers.to_numpy(float, na_value=np.nan), given[:, None], rtol=0, atol=0, equal_nan=True
-        )
-        return list(numbers.columns[same.all(axis=0)]) if X.shape[1] > 1 else []
     listed = given if isinstance(given, list | tuple) and len(given) != len(X) else [given]
     return [name for name in listed if isinstance(name, str)]
 
@@ -85,8 +97,13 @@ def align(table: Any, ids: pd.Index, name: str) -> Any:
             return table
         absent, extra = wanted.difference(given), given.difference(wanted)
         if absent.empty and extra.empty:
+            if is_row_numbers(own) and is_row_numbers(ids) and not (has_ids(own) and has_ids(ids)):
+                warn(
+                    f"The rows of {name} were put in order by their row numbers. To go by position, pass an "
+                    "array."
+                )
             return take_rows(table, _positions(table, given, wanted, name))
-        if has_ids(own) and has_ids(ids):
+        if has_ids(own) and has_ids(ids) and not _is_slice_of_rows(own, ids):
             parts = [f"it lacks {listing(absent)}"] * (not absent.empty)
             parts += [f"it alone has {listing(extra)}"] * (not extra.empty)
             raise ValueError(
@@ -96,6 +113,19 @@ def align(table: Any, ids: pd.Index, name: str) -> Any:
     if len(own) != len(ids):
         raise ValueError(f"There are {len(ids)} samples, but {name} has {len(own)} rows. Give one for each.")
     return table
+
+
+def _is_slice_of_rows(numbers: pd.Index, ids: pd.Index) -> bool:
+    """Whether `numbers` are what scikit-learn leaves of a plain Series when it takes the rows that have
+    `ids`.
+    """
+    if len(numbers) != len(ids) or not is_row_numbers(numbers) or is_row_numbers(ids):
+        return False
+    numeric = pd.to_numeric(ids, errors="coerce")
+    if numeric.hasnans:
+        return bool(numbers.max() >= len(numbers))
+    # Numbered samples could be meant by those numbers, unless none of them is its own.
+    return not (numeric == numbers).any() and (numeric.argsort() == numbers.argsort()).all()
 
 
 def _positions(table: Any, given: pd.Index, wanted: pd.Index, name: str) -> Array:

@@ -13,6 +13,8 @@ from spectra.core.inference import interpret
 from spectra.core.messages import listing, quoted
 from spectra.core.spectra import FRAME_KEY, Spectra
 
+_SENSOR_BANDS = 6
+
 
 class LabValues:
     """Rides in the attrs of a table that was made from spectra, so that a later step can find its
@@ -40,7 +42,9 @@ def holds_spectra(X: Any) -> bool:
         return isinstance(X, Spectra)
     columns = band_columns(X)
     count = len(columns.bands) if columns else 0
-    bare = count == X.shape[1] > 1 and all(str(label)[0].isdigit() for label in X.columns)
+    # A few chosen bands beside other columns are predictors like those.
+    enough = count >= _SENSOR_BANDS or count == X.shape[1] > 1
+    bare = bool(columns and enough and all(str(label)[0].isdigit() for label in X.columns[columns.positions]))
     return bare or count >= MANY_BANDS or count == X.attrs.get(FRAME_KEY, {}).get("n_bands")
 
 

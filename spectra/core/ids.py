@@ -12,14 +12,16 @@ POSITION = "position"
 # From the surest name to the least sure.
 _ID_NAMES = (
     r"(sample|soil|lab)?[\W_]*id",
-    r"(sample|soil|probe|muestra|amostra|échantillon)[\W_]*(name|code|no|nr|num|number|label)?\W*"
-    r"|lab[\W_]*(n[or]|number|code)\W*",
-    r"id[\W_].*|(file|spectrum|scan)?[\W_]*name|file|code|label",
+    r"(sample|probe|muestra|amostra|échantillon|(soil|lab)(?=[\W_]*[nc]))"
+    r"[\W_]*(name|code|no|nr|num|number|label)?\W*",
+    r"id[\W_].*|(file|spectrum|scan)?[\W_]*name|file|code|label|soil",
 )
 
 
-def id_columns(names: Sequence[Any]) -> Iterator[Any]:
-    return (name for form in _ID_NAMES for name in names if re.fullmatch(form, str(name).strip(), re.I))
+def id_columns(names: Sequence[Any], sureness: int = 3) -> Iterator[Any]:
+    """The names that could head sample ids, of the first `sureness` kinds."""
+    forms = _ID_NAMES[:sureness]
+    return (name for form in forms for name in names if re.fullmatch(form, str(name).strip(), re.I))
 
 
 def id_column_among(names: Sequence[Any]) -> Any:
@@ -27,8 +29,8 @@ def id_column_among(names: Sequence[Any]) -> Any:
 
 
 def id_key(name: Any) -> str:
-    """What is left of a name without its letter case and spaces."""
-    return "".join(str(name).casefold().split())
+    """What is left of a name without its letter case and spaces. "A1 1" is not "A11"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(str(name).casefold().split()))
 
 
 def spelled_alike(names: Sequence[Any]) -> list[str]:

@@ -28,6 +28,8 @@ _FEATURES = (
     Feature("the O–H band at 3300–3600 cm-1", (1e7 / 3600, 1e7 / 3300), ((1e7 / 3950, 1e7 / 3750),), 0.12),
 )
 _LAST_RESORT = Feature("the clay band at 2200 nm", (2195, 2215), ((2120, 2145), (2255, 2275)), 0.01)
+# Peat is bright at 2200 nm, between two organic bands, so the clay band counts only together with this.
+_FALL = Feature("the fall after 2140 nm", (2380, 2450), ((2120, 2145),), 0.01)
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def _quantity(values: Array, nm: Array, scaled: bool) -> tuple[str, str]:
     if np.mean(typical <= 0) > 0.15:
         return "unknown", "since many values are 0 or below, as after a pre-treatment"
     votes = {feature.name: vote for feature in _FEATURES if (vote := _vote(values, nm, feature))}
-    if not votes and (vote := _vote(values, nm, _LAST_RESORT)):
+    if not votes and (vote := _vote(values, nm, _LAST_RESORT)) and vote == _vote(values, nm, _FALL):
         votes = {_LAST_RESORT.name: vote}
     if len(set(votes.values())) != 1:
         return "unknown", "since soil's features " + ("disagree" if votes else "do not show clearly")

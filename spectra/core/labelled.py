@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from spectra.core.alignment import align, ids_of, sample_ids
+from spectra.core.alignment import align, ids_of, ids_to_match, lab_columns, sample_ids
 from spectra.core.arrays import Array, differs_from_first, first_of_each, group_means
-from spectra.core.containers import LabValues, frame_numbers, holds_spectra, take_rows
+from spectra.core.containers import LabValues, frame_numbers, take_rows
 from spectra.core.ids import id_columns, id_key, spelled_alike
 from spectra.core.messages import counted, listing, quoted, unknown_column, warn
 from spectra.core.spectra import Spectra
@@ -121,10 +121,8 @@ def labelled(X: Any, target: Any, groups: Any = None, *, least: int = 2, varying
 
 def _column_of_samples(X: Any, kept: Array, y: Array) -> str | None:
     """Where each scan has an id of its own, a column such as "sample" can still show which are replicates."""
-    table = X.samples if isinstance(X, Spectra) else X if holds_spectra(X) else pd.DataFrame()
-    for name in id_columns(
-        [label for label in table.columns if isinstance(label, str) and not label[:1].isdigit()]
-    ):
+    table = lab_columns(X)
+    for name in id_columns(list(table.columns), sureness=2):
         codes = pd.factorize(table[name].to_numpy()[kept])[0]
         repeats = codes.min() >= 0 and 1 < codes.max() + 1 < ids_of(X)[kept].nunique()
         if repeats and not differs_from_first(y, codes).any():
@@ -155,7 +153,7 @@ def _target_values(X: Any, target: Any, ids: pd.Index) -> tuple[Array, list[Any]
     elif isinstance(target, list | tuple) and target and isinstance(X, Spectra | pd.DataFrame):
         named = all(isinstance(name, str) for name in target) and len(target) != len(ids)
         target = pd.concat([_column(X, name) for name in target], axis=1) if named else target
-    target = align(target, ids, "the target")
+    target = align(target, ids_to_match(X, target), "the target")
     if isinstance(target, Spectra):
         target = target.to_frame(samples=False)
     if not isinstance(target, pd.Series | pd.DataFrame):
@@ -181,6 +179,8 @@ def _target_values(X: Any, target: Any, ids: pd.Index) -> tuple[Array, list[Any]
 
 def group_codes(groups: Any) -> Array:
     """A code for each row, and -1 where it has no group. "Farm 1" and "farm1" are one group."""
+    if np.size(groups) != len(groups):
+        raise ValueError("Give one column of groups. To combine two, join their text: site + '/' + plot.")
     codes, names = pd.factorize(np.asarray(groups).ravel())
     if not (alike := spelled_alike(names)):
         return codes
@@ -194,7 +194,9 @@ def unit_codes(X: Any, groups: Any, needed: Array | None = None, ids: pd.Index |
     samples = pd.factorize(ids, use_na_sentinel=False)[0]
     if groups is None:
         return samples
-    groups = _column(X, groups) if isinstance(groups, str) else align(groups, ids_of(X), "groups")
+    groups = (
+        _column(X, groups) if isinstance(groups, str) else align(groups, ids_to_match(X, groups), "groups")
+    )
     codes = group_codes(groups)
     rows = np.arange(len(ids)) if needed is None else needed
     if len(lacking := rows[codes[rows] < 0]):

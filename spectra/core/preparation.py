@@ -11,9 +11,20 @@ from spectra.core.messages import listing, warn
 from spectra.core.spectra import Spectra
 
 
-def as_measured(X: Any, who: str) -> tuple[Spectra, float]:
+def as_measured(X: Any, who: str, *, needs_quantity: bool = True) -> tuple[Spectra, float]:
     """Spectra, and what a DataFrame in percent was divided by to give fractions."""
     spectra = as_spectra(X, who)
+    if (
+        needs_quantity
+        and spectra.quantity == "unknown"
+        and is_unlabelled_frame(X)
+        and 0 < quantities.set_level(spectra.values) < 1
+    ):
+        spectra.quantity = "reflectance"
+        warn(
+            f"{who} takes this table for reflectance, as Spectra does. If it is not, pass read(table, "
+            "quantity=...)."
+        )
     if not is_unlabelled_frame(X) or spectra.quantity not in quantities.FRACTIONS:
         return spectra, 1.0
     scale = interpret(spectra.values, spectra.bands, spectra.unit, spectra.quantity, None).scale

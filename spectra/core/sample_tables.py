@@ -1,6 +1,7 @@
 """Several tables about the same samples, aligned by id and turned into centred matrices."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from spectra.core.alignment import align, ids_of, sample_ids
 from spectra.core.arrays import Array, centred, differs_from_first, first_of_each, group_means
 from spectra.core.containers import holds_spectra
 from spectra.core.design import Design
-from spectra.core.ids import has_ids
+from spectra.core.ids import POSITION, has_ids
 from spectra.core.labelled import group_codes
 from spectra.core.messages import listing
 from spectra.core.spectra import Spectra
@@ -33,6 +34,8 @@ class SampleTables:
         tables = {name: self._resolved(table, name) for name, table in tables.items() if table is not None}
         indexes = [ids_of(table) for table in tables.values()]
         self._rows = max(indexes, key=lambda ids: (has_ids(ids), len(ids) * has_ids(ids)))
+        if any(ids.name == POSITION for ids in indexes):
+            _require_one_order(dict(zip(tables, indexes, strict=True)))
         tables = {name: align(table, self._rows, name) for name, table in tables.items()}
         samples = next((ids for ids in map(sample_ids, tables.values()) if ids.has_duplicates), self._rows)
         self._codes = pd.factorize(samples, use_na_sentinel=False)[0]
@@ -107,6 +110,17 @@ class SampleTables:
             )
         self._require_same_in_replicates(codes[:, None], "blocks")
         return codes[first_of_each(self._codes)]
+
+
+def _require_one_order(indexes: dict[str, pd.Index]) -> None:
+    """An array goes by position, which means nothing beside tables in different orders."""
+    named = [(name, ids) for name, ids in indexes.items() if ids.name != POSITION]
+    for (first, ours), (second, theirs) in combinations(named, 2):
+        if len(ours) == len(theirs) and not ours.equals(theirs) and ours.isin(theirs).all():
+            raise ValueError(
+                f"The rows of {first} and {second} are in different orders, and an array could go with "
+                "either. Put them in one order, or give the array its ids as a DataFrame."
+            )
 
 
 def require_residual_df(n: int, columns: int, what: str) -> int:

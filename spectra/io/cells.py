@@ -69,7 +69,20 @@ def lab_values(
     plain = filled - censored
     # A column typed throughout as "2.5%" is in percent; a single such cell among others could be either.
     suffix = "%" if all(cell.endswith("%") for cell in plain) else ""
-    decimal = decimal_mark(cell.removesuffix(suffix) for cell in plain) or decimal
+    own = decimal_mark(cell.removesuffix(suffix) for cell in plain)
+    if (
+        not own
+        and decimal
+        and plain
+        and all(
+            re.fullmatch(rf"[1-9]\d?\d?[^\d' {decimal}]\d{{3}}", cell) and is_number(cell) for cell in plain
+        )
+    ):
+        raise ValueError(
+            f"the numbers under {name!r}, such as {min(plain)!r}, could be in thousands or have decimals. "
+            "Save the table with one decimal mark, and no thousands separators."
+        )
+    decimal = own or decimal
     numbers: dict[str, float] = {}
     for cell in sorted(plain, key=is_number):
         if (number := to_number(cell.removesuffix(suffix).strip(), decimal)) is None:

@@ -63,11 +63,11 @@ class Grid:
         blank = f" \t\0\xa0{self.delimiter}"
         filled = [number for number, line in enumerate(self.lines) if line.lstrip(blank)]
         self.lines, self.places = [self.lines[number] for number in filled], self.places[filled]
-        ends = (self.lines[row].rsplit(self.delimiter, 60)[-60:] for row in spread_out(len(self.lines), 40))
+        # The first cell is left out: an id such as 1.1 says nothing of the numbers.
+        ends = (self.lines[row].rsplit(self.delimiter, 60)[1:] for row in spread_out(len(self.lines), 40))
         cells = [self._clean(cell) for end in ends for cell in end]
-        self.decimal = decimal_mark(cells) or (
-            "," if self.delimiter == ";" and any("," in c for c in cells) else None
-        )
+        commas = self.delimiter == ";" and any("," in cell and is_number(cell) for cell in cells)
+        self.decimal = decimal_mark(cells) or ("," if commas else None)
 
     @classmethod
     def of_file(cls, path: Path, encoding: str | None) -> "Grid":
@@ -139,33 +139,41 @@ class Grid:
         check_size(len(rows), len(positions))
         values, columns = np.empty((len(rows), len(positions))), positions.tolist()
         step = max(1, 200_000 // len(columns))
+        probes = (
+            self.column(rows[spread_out(len(rows), 100)], columns[at]) for at in spread_out(len(columns), 3)
+        )
+        decimal = decimal_mark(cell for probe in probes for cell in probe) or self.decimal
         for start in range(0, len(rows), step):
             some = rows[start : start + step]
             lines = [self.lines[row] for row in some]
-            if self.decimal == ",":
+            if decimal == ",":
                 lines = [line.replace(_INNER if self.delimiter == "," else ",", ".") for line in lines]
             try:
                 block = np.loadtxt(lines, delimiter=self.delimiter, usecols=columns, comments=None, ndmin=2)
             except ValueError:
-                block = np.array([self._cell_by_cell(row, columns, headers) for row in some])
+                block = np.array([self._cell_by_cell(row, columns, headers, decimal) for row in some])
             values[start : start + step] = block
         return values
 
-    def _cell_by_cell(self, row: int, columns: list[int], headers: Sequence[str]) -> list[float]:
+    def _cell_by_cell(
+        self, row: int, columns: list[int], headers: Sequence[str], decimal: str | None
+    ) -> list[float]:
         cells, values = self.lines[row].split(self.delimiter), []
         for column in columns:
             try:
                 values.append(float(cells[column]))
             except ValueError:
                 cell = self._clean(cells[column])
-                value = np.nan if cell.lower() in MISSING else to_number(cell, self.decimal)
+                value = (
+                    np.nan if cell.lower() in MISSING else to_number(cell.removesuffix("%").strip(), decimal)
+                )
                 if value is None:
                     under = f"under {headers[column]!r}" if headers else f"in column {column + 1}"
                     raise ValueError(
                         f"line {self.places[row]} ({self._clean(cells[0])[:30]!r}) has {cell[:30]!r} "
                         f"{under}, where a number belongs. Correct that cell or empty it."
                     ) from None
-                values.append(value)
+                values.append(value / 100 if cell.endswith("%") else value)
         return values
 
 

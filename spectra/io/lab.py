@@ -17,7 +17,7 @@ from spectra.io.cells import is_number
 from spectra.io.detect import WORKBOOK, head_of, reading
 from spectra.io.grid import Grid, sheets_of
 from spectra.io.id_matching import LabIds
-from spectra.io.sample_columns import as_text, named_columns, typed_columns
+from spectra.io.sample_columns import as_text, is_counter, named_columns, typed_columns
 
 
 @dataclass
@@ -42,6 +42,8 @@ class LabTable:
             if (n in full or _is_second_header(rows[n], rows[n + 1])) and id_column_among(rows[n])
         ]
         header = (named or full)[0]
+        # Above a single column of values, the header has one word only.
+        header -= bool(header and filled[header] == 2 and words[header] == words[header - 1] == 1)
         headers = rows[header]
         if _is_second_header(headers, below := rows[header + 1] if header + 1 < len(rows) else []):
             headers, header = (
@@ -49,6 +51,12 @@ class LabTable:
                 header + 1,
             )
         body = [row for row in range(header + 1, len(grid.lines)) if grid.lines[row] != grid.lines[header]]
+        if (
+            body
+            and re.fullmatch(r"(?i)\W*(units?|einheit|unité)?\W*", (top := grid.row(body[0]))[0])
+            and not any(map(is_number, top))
+        ):
+            body = body[1:]
         if body and all(len(cells := grid.row(row)) == len(headers) + 1 and cells[-1] for row in body):
             headers = ["", *headers]
         grid.require_width(body, len(headers), least=1)
@@ -95,6 +103,17 @@ def lab_tables(lab: Any, encoding: str | None) -> list[LabTable]:
 
 def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *, required: bool) -> None:
     """Add the columns of each table that has matching ids; scans take the lab's spelling of their id."""
+    first_columns = [next(iter(table.columns), None) for table in tables]
+    shared = next((name for name in first_columns if name in spectra.samples), None)
+    if (
+        shared is not None
+        and id_column is None
+        and spectra.samples.index.name == "id"
+        and is_counter(spectra.samples.index)
+        and spectra.samples[shared].nunique() > len(spectra) / 12
+    ):
+        # Mere row numbers give way to the column that the lab's table begins with.
+        spectra.samples.index = pd.Index(as_text(spectra.samples.pop(shared)), name=shared)
     names, unscanned, passed, joined = as_text(spectra.samples.index), [], [], set[str]()
     if required and not has_ids(spectra.samples.index):
         raise ValueError(
@@ -137,7 +156,9 @@ def _best_key(
         return None, []
     named = id_column if id_column in labels else id_column_among(labels)
     # A column of measurements can match numbered samples by chance, so only the first may hold plain numbers.
-    leading = labels[: 2 if re.fullmatch(r"(Unnamed: \d+)?", str(labels[0])) else 1]
+    leading = labels[
+        : 2 if re.fullmatch(r"(Unnamed: \d+)?", str(labels[0])) or is_counter(table.columns[labels[0]]) else 1
+    ]
     others = [
         name
         for name in labels[:8]

@@ -14,6 +14,7 @@ from spectra.io.scans import NotSpectra, Options
 
 AXIS_NAME = re.compile(
     r"(?i)\W*(wave[\W_]?(length|number|len|num)s?|wellen\w+|longueur.*|x_axis.*|wvl|wl|wn|lambda|λ|bands?|"
+    r"variable|"
     r"nm|nanomet\w+|[uµμ]m|microns?|cm\W{0,2}1|cm⁻¹|波长|波数)([\W_].*)?"
 )
 _LONGEST_PREAMBLE = 120
@@ -32,10 +33,21 @@ class Layout:
 def find_layout(grid: Grid, options: Options) -> Layout:
     if not grid.lines:
         raise NotSpectra("it is empty.")
+    first, second, last = (grid.row(min(at, len(grid.lines) - 1)) for at in (0, 1, len(grid.lines)))
+    if (
+        len(second) == len(last) == len(first) + 1 > 2
+        and second[-1]
+        and all(first)
+        and not any(map(is_number, first))
+    ):
+        # R writes no header above its row names.
+        grid.lines[0] = grid.delimiter + grid.lines[0]
     in_rows = _in_rows(grid, options)
     if named := _with_named_axis(grid, in_rows):
         return named
     in_columns = _in_columns(grid, options)
+    if in_rows and in_rows.bands and len(in_rows.bands.bands) >= MANY_BANDS and len(grid.lines) < 6:
+        return in_rows
     if in_rows and in_columns:
         # Sample numbers can look like wavelengths, but only a spectrum is smooth.
         across, down = _roughness(grid, in_rows, in_columns)
@@ -102,8 +114,9 @@ def _is_regular(bands: Array, *, shuffled: bool = False) -> bool:
     if shuffled and len(np.unique(bands)) == len(bands):
         bands = np.sort(bands)
     steps = np.diff(bands) * np.sign(bands[-1] - bands[0])
-    low, high = np.percentile(steps, [10, 90], method="nearest")
-    return bool(np.sum(steps <= 0) <= min(8, len(steps) // 50) and high < 8 * low)
+    # Even steps in nm are uneven in cm-1, and the other way round.
+    low, high = np.percentile([steps, steps / bands[1:] / bands[:-1]], [10, 90], axis=1, method="nearest")
+    return bool(np.sum(steps <= 0) <= min(8, len(steps) // 50) and (high < 8 * low).any())
 
 
 def _with_named_axis(grid: Grid, in_rows: Layout | None) -> Layout | None:

@@ -1,5 +1,6 @@
 """The one way in: files, folders and DataFrames to Spectra."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,10 @@ def read(
     else:
         found, notes = read_files(source, options, lab, skip_damaged)
         names, parts = [str(path) for path, _ in found], [scans for _, scans in found]
+        headers = Counter(name for scans in parts if scans.file_ids for name in set(scans.ids))
         for path, scans in found:
+            if scans.file_ids and len(scans.ids) == 1 and headers[scans.ids[0]] > 1:
+                scans.ids = scans.file_ids
             if len(found) > 1 or len(scans.values) == 1:
                 scans.columns.setdefault("file", path.name)
     spectra = combine(names, parts, unit, quantity, divisor)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spectra.core.ids import id_column_among
+from spectra.core.ids import id_column_among, id_columns
 from spectra.core.messages import listing, unknown_column, warn
 from spectra.io.cells import is_number, lab_values, without_codes
 from spectra.io.scans import Options
@@ -45,21 +45,33 @@ def named_columns(headers: Sequence[str], cells: Sequence[list[str]]) -> dict[st
     return columns
 
 
-def take_ids(columns: dict[Any, Any], count: int, options: Options) -> tuple[str, Any]:
+def take_ids(columns: dict[Any, Any], options: Options) -> tuple[str, Any]:
     """Remove the id column from `columns`, and return its name and cells, or else row numbers."""
     if options.id_column not in (None, *columns) and not options.id_column_in_lab:
         raise unknown_column(options.id_column, columns)
     labels = list(columns)
     if options.id_column not in columns and UNIT_COLUMN in labels[:2]:
         return ("id", None) if labels[0] == UNIT_COLUMN else (str(labels[0]), as_text(columns.pop(labels[0])))
-    name = options.id_column if options.id_column in columns else id_column_among(labels)
+    # A column named "soil" or "label" may hold classes, which must not pass for replicates.
+    likely = (one for one in id_columns(labels) if len(labels) == 1 or not _holds_classes(one, columns))
+    name = (
+        options.id_column
+        if options.id_column in columns
+        else next(chain(id_columns(labels, 2), likely), None)
+    )
     first = next(iter(columns), None)
-    if first is not None and _UNNAMED.fullmatch(str(first)) and len(columns) > 1:
-        counter = as_text(columns[first]) in ([str(n + start) for n in range(count)] for start in (0, 1))
-        if counter and (name is not None or _could_be_ids(list(columns)[1], columns)):
-            del columns[first]
+    numbered = len(columns) > 1 and _UNNAMED.fullmatch(str(first)) and is_counter(columns[first])
+    if numbered and (name is not None or _could_be_ids(labels[1], columns)):
+        del columns[first]
     if name is None:
-        name = next((name for name in list(columns)[:1] if _could_be_ids(name, columns)), None)
+        name = next(
+            (
+                name
+                for name in list(columns)[: 1 + (id_column_among(labels[:1]) is not None)]
+                if _could_be_ids(name, columns)
+            ),
+            None,
+        )
     if name is None:
         return "id", None
     ids = as_text(columns.pop(name))
@@ -68,6 +80,11 @@ def take_ids(columns: dict[Any, Any], count: int, options: Options) -> tuple[str
     return "id" if _UNNAMED.fullmatch(str(name)) else str(name), [
         cell or f"row {row + 1}" for row, cell in enumerate(ids)
     ]
+
+
+def is_counter(column: Any) -> bool:
+    cells = as_text(column)
+    return cells in ([str(n + start) for n in range(len(cells))] for start in (0, 1))
 
 
 def summary_rows(ids: Sequence[str] | None) -> int:
@@ -82,12 +99,14 @@ def _could_be_ids(name: Any, columns: dict[Any, Any]) -> bool:
     cells = as_text(columns[name])
     if all(is_number(cell) for cell in cells if cell):
         return bool(_UNNAMED.fullmatch(str(name)) or re.fullmatch(r"(?i)n[or]\W?|#|.*[\W_]id", str(name)))
-    if len(set(cells)) == len(cells):
-        return True
-    others = [as_text(column) for column in columns.values()]
-    return len(columns) > 1 and len(set(zip(*others, strict=True))) == len(set(cells)) > max(
-        1, len(cells) / 12
-    )
+    return len(set(cells)) == len(cells) or (len(columns) > 1 and not _holds_classes(name, columns))
+
+
+def _holds_classes(name: Any, columns: dict[Any, Any]) -> bool:
+    """Whether a column repeats too much for replicates, or where the other columns differ."""
+    cells = as_text(columns[name])
+    rows = set(zip(*map(as_text, columns.values()), strict=True))
+    return len(set(cells)) < len(cells) and not len(rows) == len(set(cells)) > max(1, len(cells) / 12)
 
 
 def typed_columns(

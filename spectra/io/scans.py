@@ -44,7 +44,10 @@ class Options:
 
 @dataclass
 class Scans:
-    """Spectra as one source stores them. None stands for what the source does not state."""
+    """Spectra as one source stores them. None stands for what the source does not state.
+
+    `file_ids` come from the file's name, for when its column headers turn out to be the same in other files.
+    """
 
     values: Array
     bands: Array
@@ -55,6 +58,7 @@ class Scans:
     columns: dict[Any, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     id_name: str = "id"
+    file_ids: list[str] | None = None
     lab_sheets: list[Any] = field(default_factory=list)
 
     def cut_overlaps(self) -> "Scans":

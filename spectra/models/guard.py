@@ -63,7 +63,10 @@ class Guard:
 
         for_each(hold_out, deal(units, _FOLDS))
         whole = Subspace.learn(columns[spread_out(len(columns), _MOST_ROWS)], count)
-        guard = cls(whole, np.array(list(map(limit_of, distances))), np.median(distances, axis=1))
+        # On noisy spectra the fitted rows lie farther along the components than held-out ones do.
+        fitted = whole.distances(columns[spread_out(len(columns), _MOST_ROWS)])
+        limits = np.maximum(list(map(limit_of, distances)), list(map(limit_of, fitted)))
+        guard = cls(whole, limits, np.median(distances, axis=1))
         return guard, guard._remoteness(distances)
 
     def _remoteness(self, distances: Array) -> Array:

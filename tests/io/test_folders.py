@@ -98,3 +98,39 @@ def test_near_misses_are_pointed_out():
     with pytest.warns(sp.SpectraWarning) as caught:
         joined(["S-01", "S-04"], ["S-01", "S4"])
     assert "'S-04' and 'S4'" in str(caught[0].message)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id;som;site\n1.1;3.512;Ames, IA\n1.2;1.534;Ames, IA\n",
+        "id;som\n1.1;3,512\n1.2;1,534\n",
+        "id,som\nunit,%\n1.1,3.512\n1.2,1.534\n",
+    ],
+)
+def test_other_cells_do_not_decide_what_a_lab_value_is(tmp_path, text):
+    (tmp_path / "lab.csv").write_text(text)
+    found = sp.read(pd.DataFrame({"id": ["1.1", "1.2"], "500": 0.1, "600": 0.2}), lab=tmp_path / "lab.csv")
+    assert found.samples["som"].tolist() == [3.512, 1.534]
+
+
+def test_a_lab_table_of_one_property_under_no_id_header(folder):
+    pd.DataFrame({"som": [1.5, 2.5, 3.5]}, ["A1", "A2", "A10"]).to_csv(folder / "lab.csv")
+    assert sp.read(folder, lab=folder / "lab.csv").samples["som"].tolist() == [1.5, 2.5, 3.5]
+
+
+def test_a_space_between_digits_divides():
+    with pytest.warns(sp.SpectraWarning, match="A11"):
+        assert joined(["A1 1", "A1 2"], ["A1", "A11", "A12"])["som"].tolist() == [1, 1]
+
+
+def test_a_column_of_both_tables_goes_before_row_numbers(tmp_path):
+    pd.DataFrame({"Plot": [2, 0, 1], "500": 0.1, "600": 0.2}).to_csv(tmp_path / "t.csv")
+    lab = pd.DataFrame({"Plot": [0, 1, 2], "som": [0.5, 1.5, 2.5]})
+    assert sp.read(tmp_path / "t.csv", lab=lab).samples["som"].tolist() == [2.5, 0.5, 1.5]
+
+
+def test_files_with_the_same_header_are_named_after_themselves(tmp_path):
+    for name in ("A1", "A2"):
+        pd.DataFrame({"Wavelength": BANDS, "Spectrum 1": SOIL}).to_csv(tmp_path / f"{name}.csv", index=False)
+    assert list(sp.read(tmp_path).samples.index) == ["A1", "A2"]

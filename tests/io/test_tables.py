@@ -233,3 +233,47 @@ def test_merged_cells_and_a_header_of_two_rows(want, tmp_path):
 def test_written_ids_are_not_confused_with_other_columns(want, tmp_path, index, column):
     want.replace(samples=want.samples.rename_axis(index).assign(**{column: "x"})).save(tmp_path / "t.csv")
     same(sp.read(tmp_path / "t.csv"), want)
+
+
+def test_peat_between_2000_and_2500_nm_is_not_mislabelled():
+    bands = np.arange(2000, 2500, 2)
+    absorbance = 0.4 + (bands - 2000) / 4000 - 0.03 * np.exp(-(((bands - 2205) / 50) ** 2))
+    assert sp.read(pd.DataFrame([absorbance], columns=bands)).quantity == "unknown"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        lambda f: f.to_csv(sep=" ", index_label=False, quoting=2),
+        lambda f: f.reset_index().iloc[:, [1, 2, 0, *range(3, 13)]].to_csv(index=False),
+        lambda f: f.map(lambda value: f"{100 * value!r}%").to_csv(),
+        lambda f: (
+            f.T.reset_index().assign(som=2.5).melt(["id", "som"], var_name="variable").to_csv(index=False)
+        ),
+        lambda f: (
+            f.T.rename_axis("plot").reset_index().assign(site="N").melt(["site", "plot"]).to_csv(index=False)
+        ),
+        lambda f: f.T.rename_axis("core").reset_index().assign(soil="loam").set_index("soil").to_csv(),
+    ],
+)
+def test_rarer_layouts(want, tmp_path, table):
+    (tmp_path / "t.txt").write_text(table(tall(want)), encoding="utf-8")
+    same(sp.read(tmp_path / "t.txt"), want, lab=False)
+
+
+def test_ids_that_look_like_bands_and_axes_that_are_uneven(want, tmp_path):
+    close(sp.read(pd.DataFrame(want.values[:4].T, want.bands, [401, 402, 403, 404])), want[:4])
+    for name in ("wavenumber", ""):
+        pd.DataFrame(want.values[:3].T, pd.Index(1e7 / want.bands, name=name), [1.1, 1.2, 1.3]).to_csv(
+            tmp_path / "t.csv"
+        )
+        close(sp.read(tmp_path / "t.csv"), want.values[:3, ::-1])
+
+
+@pytest.mark.parametrize("bands", [[500], [1900, 1925]])
+def test_few_bands_and_a_sample_named_total_read_back(tmp_path, bands):
+    spectra = sp.Spectra(
+        np.full((4, len(bands)), 0.2), bands, samples=pd.DataFrame(index=["a", "b", "c", "Total"])
+    )
+    spectra.save(tmp_path / "t.csv")
+    same(sp.read(tmp_path / "t.csv"), spectra, lab=False)
