@@ -24,14 +24,14 @@ def big_cube(folder):
 
 def big_library(folder):
     rows = soils(100, np.linspace(400, 2450, 4000))
-    rows.save(folder / "big.sli")
-    header = re.sub(r"spectra names = \{.*?\}\n", "", (folder / "big.hdr").read_text(), flags=re.DOTALL)
-    (folder / "big.hdr").write_text(
+    rows.save(folder / "library.sli")
+    header = re.sub(r"spectra names = \{.*?\}\n", "", (folder / "library.hdr").read_text(), flags=re.DOTALL)
+    (folder / "library.hdr").write_text(
         header.replace("lines = 100", "lines = 100000").replace("data type = 5", "data type = 4")
     )
-    with (folder / "big.sli").open("wb") as stream:
+    with (folder / "library.sli").open("wb") as stream:
         stream.writelines([rows.values.astype("<f4").tobytes()] * 1000)
-    return lambda: sp.read(folder / "big.sli").shape
+    return lambda: sp.read(folder / "library.sli").shape
 
 
 def on(data, work):

@@ -11,7 +11,7 @@ from spectra.core.band_maps import BandMap, savitzky_golay
 from spectra.core.headers import MANY_BANDS
 from spectra.core.quantities import from_reflectance, to_reflectance
 from spectra.core.signature import Signature
-from spectra.transforms.scatter import rescaled, row_deviations
+from spectra.transforms.scatter import standard_rows
 
 # In nm or cm-1.
 _BIN_WIDTH, _MOST_BINS = 5, 900
@@ -81,7 +81,7 @@ class Pretreated:
 
     @cached_property
     def snv(self) -> Array:
-        return rescaled(self.plain, row_deviations)[0]
+        return standard_rows(self.plain)[0]
 
     @cached_property
     def first(self) -> Array:
@@ -97,7 +97,7 @@ class Pretreated:
 
     @cached_property
     def snv_of_first(self) -> Array:
-        return rescaled(self.first, row_deviations)[0]
+        return standard_rows(self.first)[0]
 
     @cached_property
     def second(self) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from spectra.core.parallel import for_each, one_blas_thread
+from spectra.core.parallel import for_each, in_threads
 
 Array = NDArray[Any]
 _LARGE = 4_000_000
@@ -36,8 +36,12 @@ def safe_divide(top: Any, bottom: Any) -> Array:
 
 
 def column_means(values: Array) -> Array:
-    with one_blas_thread():
-        return np.full(len(values), 1 / len(values)) @ values
+    weights, parts = (
+        np.full(len(values), 1 / len(values)),
+        list(chunks(len(values), values.shape[1], _LARGE // 2)),
+    )
+    sums = in_threads(lambda rows: np.dot(weights[rows], values[rows]), parts, len(parts))
+    return np.sum(list(sums), axis=0)
 
 
 def centred(values: Array) -> Array:

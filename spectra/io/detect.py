@@ -1,5 +1,6 @@
 """Know a file's format by its content, and read it with one kind of error."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -56,12 +57,13 @@ def reading(path: Path | str, form: str = "") -> Iterator[None]:
 
 
 def head_of(path: Path) -> bytes:
-    if (size := path.stat().st_size) > LARGEST_FILE:
+    with open(path, "rb", buffering=0) as stream:
+        head, size = stream.read(512), stream.seek(0, os.SEEK_END)
+    if size > LARGEST_FILE:
         raise ValueError(
             f"its {size / 2**30:.0f} GB are over the limit of {LARGEST_FILE // 2**30} GB. Read it in parts."
         )
-    with open(path, "rb", buffering=0) as stream:
-        return stream.read(512)
+    return head
 
 
 def read_file(path: Path, options: Options) -> Scans:

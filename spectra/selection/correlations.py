@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from spectra.core.arrays import Array, centred, safe_divide, sum_squares
+from spectra.core.arrays import Array, centred, chunks, safe_divide, sum_squares
 from spectra.core.folds import Folds
 
 # Up to so many, a dense product is faster than a sparse one.
@@ -33,7 +33,12 @@ class Correlations:
         n = (len(y) - out.sum(axis=1))[:, None]
         sums, y_sums = out @ self.deviations, (out @ y)[:, None]
         products = y @ self.deviations - (out * y) @ self.deviations - sums * (y_sums / n)
-        squares = self.squares - out @ np.square(self.deviations) - sums**2 / n
+        parts = chunks(len(y), len(self.squares))
+        squares = (
+            self.squares
+            - sum(out[:, rows] @ np.square(self.deviations[rows]) for rows in parts)
+            - sums**2 / n
+        )
         y_squares = sum_squares(y) - (out @ y**2)[:, None] - y_sums**2 / n
         squares[(squares <= 1e-10 * self.squares) | (y_squares <= 1e-10 * sum_squares(y))] = 0
         return safe_divide(products, np.sqrt(squares * y_squares.clip(min=0)))

@@ -4,7 +4,6 @@ References: Barnes, Dhanoa and Lister (1989), Applied Spectroscopy 43, 772–777
 Martens (1985), Applied Spectroscopy 39, 491–500.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,31 +15,38 @@ from spectra.core.parallel import for_each
 from spectra.core.spectra import Spectra
 from spectra.transforms.base import Step
 
+_BLOCK = 100_000
 
-def rescaled(values: Array, spread: Callable[[Array], Array], level: float = 0) -> tuple[Array, Array]:
-    """Each row less its mean, over its `spread`, plus `level`; and a mask of the rows without any spread."""
-    result, flat = np.empty(values.shape), np.empty(len(values), bool)
-    average = np.full(values.shape[1], 1 / values.shape[1])
+
+def _inverses(spreads: Array, means: Array) -> Array:
+    """One over each spread, and 0 where that is rounding error or no number."""
+    return 1 / np.where(np.abs(spreads) > 1e-12 * np.abs(means), spreads, np.inf)
+
+
+def standard_rows(values: Array) -> tuple[Array, Array]:
+    """Each row less its mean, over its standard deviation; and the factors, which are 0 for a flat row."""
+    result, factors = np.empty(values.shape), np.empty(len(values))
+    average = np.full(width := values.shape[1], 1 / width)
 
     def work(rows: slice) -> None:
         means = values[rows] @ average
         block = np.subtract(values[rows], means[:, None], out=result[rows])
-        spreads = spread(block)
-        flat[rows] = np.abs(spreads) <= 1e-12 * np.abs(means)
-        block *= (1 / np.where(flat[rows], np.inf, spreads))[:, None]
-        if level:
-            block += level
+        factors[rows] = _inverses(np.sqrt(sum_squares(block) / max(1, width - 1)), means)
+        block *= factors[rows, None]
 
-    for_each(work, chunks(len(values), values.shape[1], 100_000))
-    return result, flat
+    for_each(work, chunks(len(values), width, _BLOCK))
+    return result, factors
 
 
-def row_deviations(centred_rows: Array) -> Array:
-    return np.sqrt(sum_squares(centred_rows) / max(1, centred_rows.shape[1] - 1))
+class _Rescaling(Step):
+    def _checked(self, spectra: Spectra) -> Spectra:
+        """A NaN shows in its row's spread, which saves a pass over the data."""
+        return spectra
 
 
-def _refuse_flat(spectra: Spectra, flat: Array, who: str) -> None:
-    if flat.any():
+def _refuse_flat(spectra: Spectra, factors: Array, who: str) -> None:
+    if (flat := factors == 0).any():
+        spectra.require_finite(who)
         raise ValueError(
             f"{who} divides by a spectrum's variation, but sample "
             f"{quoted(spectra.samples.index[flat.argmax()])} has none over its {len(spectra.bands)} "
@@ -48,7 +54,7 @@ def _refuse_flat(spectra: Spectra, flat: Array, who: str) -> None:
         )
 
 
-class SNV(Step):
+class SNV(_Rescaling):
     """The standard normal variate: each spectrum less its mean, over its standard deviation (with p − 1).
 
     >>> SNV().transform(Spectra([[0.1, 0.2, 0.3]], [500, 600, 700])).values.round(6) + 0
@@ -56,18 +62,20 @@ class SNV(Step):
     """
 
     def apply(self, spectra: Spectra) -> Spectra:
-        values, flat = rescaled(spectra.values, row_deviations)
-        _refuse_flat(spectra, flat, "SNV")
+        values, factors = standard_rows(spectra.values)
+        _refuse_flat(spectra, factors, "SNV")
         return spectra.replace(values=values, quantity=f"SNV of {spectra.quantity}")
 
 
-class MSC(Step):
+class MSC(_Rescaling):
     """Multiplicative scatter correction, against the mean of the fitted spectra (`reference_`)."""
 
     learns = True
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
         self.reference_ = column_means(spectra.values)
+        if not np.isfinite(self.reference_).all():
+            spectra.require_finite("MSC")
         if not np.ptp(self.reference_):
             raise ValueError(
                 f"MSC needs a mean spectrum that varies, but it is flat over {len(spectra.bands)} feature(s)."
@@ -76,8 +84,20 @@ class MSC(Step):
     def apply(self, spectra: Spectra) -> Spectra:
         level = self.reference_.mean()
         slope = (self.reference_ - level) / sum_squares(self.reference_ - level)
-        values, flat = rescaled(spectra.values, lambda block: block @ slope, level)
-        _refuse_flat(spectra, flat, "MSC")
+        values, factors, average = (
+            np.empty(spectra.shape),
+            np.empty(len(spectra)),
+            np.full(len(slope), 1 / len(slope)),
+        )
+
+        def work(rows: slice) -> None:
+            means, slopes = np.dot(spectra.values[rows], average), np.dot(spectra.values[rows], slope)
+            factors[rows] = _inverses(slopes, means)
+            np.subtract(spectra.values[rows], (means - level * slopes)[:, None], out=values[rows])
+            values[rows] *= factors[rows, None]
+
+        for_each(work, chunks(len(values), len(slope), _BLOCK))
+        _refuse_flat(spectra, factors, "MSC")
         return spectra.replace(values=values, quantity=f"MSC of {spectra.quantity}")
 
 

@@ -39,7 +39,7 @@ class ExtremumFits:
         return self._fit(self.data.with_targets(targets), targets, None)
 
     def f_values(self, targets: Array) -> Array:
-        parts = chunks(len(targets), self.width + 8 * self.n, 16_000_000 if self.n > 1000 else 400_000)
+        parts = chunks(len(targets), self.width + 8 * self.n, 8_000_000 if self.n > 1000 else 400_000)
         return np.concatenate([self.for_targets(targets[part]).f for part in parts])
 
     def held_out(self, y: Array, folds: Folds) -> tuple[Array, list[Array]]:

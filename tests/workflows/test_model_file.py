@@ -51,7 +51,10 @@ def test_a_new_process_predicts_the_same(models, tmp_path):
 
 
 def test_a_file_of_format_1_opens_whole(tmp_path):
-    stored, expected = sp.load(REFERENCE / "format1.spectra"), pd.read_csv(REFERENCE / "format1.csv", index_col=0)
+    stored, expected = (
+        sp.load(REFERENCE / "format1.spectra"),
+        pd.read_csv(REFERENCE / "format1.csv", index_col=0),
+    )
     expected = expected.loc[:, ~expected.columns.str.endswith("reason")]
     close(sp.assess(stored, new_spectra())[expected.columns], expected, 1e-9)
     stored["blend"].report(tmp_path / "report.html")
@@ -80,7 +83,9 @@ def test_lab_sheets_stay_out_of_the_file(coarse, tmp_path):
     assert b"Private" not in (tmp_path / "m").read_bytes()
 
 
-@pytest.mark.parametrize(("model", "cause"), [(sp.PLS(), "not fitted"), (make_pipeline(t.SNV(), Ridge()), "Ridge")])
+@pytest.mark.parametrize(
+    ("model", "cause"), [(sp.PLS(), "not fitted"), (make_pipeline(t.SNV(), Ridge()), "Ridge")]
+)
 def test_a_refused_save_keeps_the_old_file(model, cause, tmp_path):
     (tmp_path / "m").write_text("old")
     with pytest.raises(ValueError, match=cause):

@@ -27,7 +27,8 @@ _RATIOS = {1: "reflectance", 6: "transmittance", 8: "reflectance"}
 
 
 def read(path: Path, options: Options) -> Scans:
-    data = path.read_bytes()
+    with open(path, "rb", buffering=0) as stream:
+        data = stream.read()
     comment, time, kind, first, step, form, count, serial, joins = record(data, _HEADER).item()
     if form not in _FORMATS:
         raise ValueError(f"its values are of type {form}, not floating point. Export it as text.")
@@ -49,12 +50,20 @@ def read(path: Path, options: Options) -> Scans:
     columns = {
         "time": _saved_at(time.tolist()),
         "instrument": f"ASD {serial}",
-        "joins": joins_text(join for join in joins.tolist() if first < join < bands[-1]),
+        "joins": joins_text([join for join in joins.tolist() if first < join < first + step * (count - 1)]),
         "comment": label(comment),
     }
     # Old software counts spectra in the suffix, so soil.000 and soil.001 are different samples.
     name = path.name if path.suffix[1:].isdigit() else path.stem
-    return Scans(np.require(values, requirements="W")[None], bands, [name], "nm", quantity, 1.0, columns)
+    return Scans(
+        (values if values.flags.writeable else values.copy())[None],
+        bands,
+        [name],
+        "nm",
+        quantity,
+        1.0,
+        columns,
+    )
 
 
 @lru_cache(maxsize=8)
