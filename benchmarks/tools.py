@@ -33,7 +33,8 @@ def write_scene(path, library, lines, samples, interleave="bsq"):
     line = library.values[np.random.default_rng(0).integers(len(library), size=samples)].astype("<f4")
     with path.with_suffix(".img").open("wb") as stream:
         for part in {"bsq": line.T, "bil": [line.T], "bip": [line]}[interleave]:
-            stream.writelines([part.tobytes()] * lines)
+            # Whole bands or whole lines, as image software writes them.
+            stream.writelines([part.tobytes() * lines] if interleave == "bsq" else [part.tobytes()] * lines)
     path.write_text(
         f"ENVI\nlines = {lines}\nsamples = {samples}\nbands = {line.shape[1]}\ndata type = 4\nbyte order = "
         f"0\ninterleave = {interleave}\nwavelength = {{{', '.join(map(str, library.bands))}}}\n"
