@@ -88,7 +88,7 @@ class EnviFile:
         """Lines × samples × bands, mapped from disk."""
         order = _INTERLEAVES[self.header.get("interleave", "bsq").strip().lower()]
         stored = np.memmap(self.data, self.dtype, "r", self.offset, tuple(self.shape[axis] for axis in order))
-        return np.asarray(stored).transpose(np.argsort(order))
+        return np.asarray(stored).transpose(np.argsort(order).tolist())
 
     def per_band(self, key: str) -> Array | None:
         if key not in self.header:

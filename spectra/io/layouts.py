@@ -110,7 +110,7 @@ def _is_data(found: BandColumns, cells: list[str], below: list[str]) -> bool:
 
 def _is_regular(bands: Array, *, shuffled: bool = False) -> bool:
     if len(bands) < 3:
-        return len(bands) == 2 and bands.min() > 100
+        return len(bands) == 2 and bool(bands.min() > 100)
     if shuffled and len(np.unique(bands)) == len(bands):
         bands = np.sort(bands)
     steps = np.diff(bands) * np.sign(bands[-1] - bands[0])

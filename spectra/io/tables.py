@@ -174,7 +174,7 @@ def _rows(
     empty[empty] = np.isnan(values[empty]).all(axis=1)
     if empty.any():
         remarks, rows, values = sorted([*remarks, *rows[empty]]), rows[~empty], values[~empty]
-    others = np.setdiff1d(np.arange(len(headers)), found.positions)
+    others = np.setdiff1d(np.arange(len(headers)), found.positions).tolist()
     columns = named_columns(
         [headers[at] for at in others], [grid.column(rows, at, len(headers)) for at in others]
     )
