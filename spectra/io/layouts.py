@@ -103,7 +103,7 @@ def _is_data(found: BandColumns, cells: list[str], below: list[str]) -> bool:
         if at < len(below) and is_number(below[at])
     ]
     alike = bool(under) and 0.2 < np.median(under) / np.median(found.bands) < 5
-    return (alike or np.median(found.bands) < 0.35) and not _is_regular(
+    return bool(alike or np.median(found.bands) < 0.35) and not _is_regular(
         found.bands, shuffled=found.bands.min() > 100
     )
 
