@@ -7,6 +7,7 @@ Reference for the refocusing: Radhakrishnan, Beaglehole, Pandit and Belkin (2024
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ _LENGTHS = (3, 20)
 # The pull towards equal weights, as a number of samples' worth of evidence.
 _SHRINKAGE = 100
 _SECOND_STAGE = 0.5
-# Members are fitted side by side as long as their rows add up to no more.
+# More than two members are fitted side by side only if their rows add up to no more.
 _ROWS_IN_MEMORY = 16_000
 _REFOCUSINGS, _FOCUS_AXES, _GATE_WIDTH = 2, 150, 1.5
 
@@ -122,14 +123,12 @@ class Blend:
         )
         equal = np.full(len(targets.names), 1 / len(targets.names) / (len(plan.refocused) + 1))
 
-        def refined(parts: tuple[Part, ...] | None) -> Member:
-            if parts is None:
-                view = View.learn(plan.gated, treated)
-                return Member(
-                    view,
-                    process(np.column_stack([view(treated), level * blend.gate_scale]), gate=True)[0],
-                    equal,
-                )
+        def gated() -> Member:
+            view = View.learn(plan.gated, treated)
+            fitted, _ = process(np.column_stack([view(treated), level * blend.gate_scale]), gate=True)
+            return Member(view, fitted, equal)
+
+        def refocused(parts: tuple[Part, ...]) -> Member:
             start = next(member for member in members if member.view.parts == parts)
             points = start.view(treated)
             fitted, focus = start.process, np.eye(points.shape[1])
@@ -138,8 +137,8 @@ class Blend:
                 fitted, _ = process(points @ focus)
             return Member(start.view, fitted, equal, focus)
 
-        second = [*plan.refocused, None]
-        blend.second += progress(in_threads(refined, second, threads), "Refining", len(second))
+        second = [*(partial(refocused, parts) for parts in plan.refocused), gated]
+        blend.second += progress(in_threads(lambda job: job(), second, threads), "Refining", len(second))
         return (
             blend,
             prediction,

@@ -133,6 +133,10 @@ class Calibrator(BinnedRegressor):
         ax.set_ylim(bottom=0)
         return ax
 
+    def _weights_by_view(self) -> pd.DataFrame:
+        shares = self.members_.groupby(["view", "kind"], sort=False)["weight"].sum()
+        return shares.sort_values(ascending=False).reset_index("kind")
+
     def summary(self) -> Summary:
         check_is_fitted(self)
         tables, notes = {}, self.notes_
@@ -143,10 +147,7 @@ class Calibrator(BinnedRegressor):
         else:
             tables[self.validation_.method] = self.validation_.comparison
             notes = tuple(dict.fromkeys(notes + self.validation_.notes))
-        shares = (
-            self.members_.groupby(["view", "kind"], sort=False)["weight"].sum().sort_values(ascending=False)
-        )
-        tables["The members with most weight (all are in .members_)"] = shares.head().reset_index("kind")
+        tables["The members with most weight (all are in .members_)"] = self._weights_by_view().head()
         return Summary(
             f"Calibration of {with_unit(self.target_, self.target_unit)} on {self.n_samples_:,} samples",
             tables,

@@ -7,7 +7,7 @@ import numpy as np
 from spectra.calibration.pretreatments import Binning
 from spectra.core import quantities
 from spectra.core.arrays import Array
-from spectra.core.axis import describe_ranges, ranges_of
+from spectra.core.axis import describe_mask
 from spectra.core.containers import holds_spectra
 from spectra.core.conversion import require_fractions
 from spectra.core.labelled import Labelled, labelled
@@ -39,9 +39,7 @@ class BinnedRegressor(Regressor):
             )
         quiet = (spectra.bands >= _QUIET_NM[0]) & (spectra.bands <= _QUIET_NM[1])
         if spectra.unit == "nm" and 0.8 < quiet.mean() < 1:
-            self.notes_ += (
-                f"Not used, as mostly noise: {describe_ranges(ranges_of(spectra.bands, ~quiet), 'nm')}.",
-            )
+            self.notes_ += (f"Not used, as mostly noise: {describe_mask(spectra.bands, ~quiet, 'nm')}.",)
             spectra = spectra.keep_bands(quiet)
         if spectra.quantity in quantities.FRACTIONS:
             used = spectra if len(rows) == len(spectra) else spectra[rows]

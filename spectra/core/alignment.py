@@ -35,7 +35,9 @@ def lab_columns(X: Any) -> pd.DataFrame:
 
 def _id_column(X: Any) -> pd.Index | None:
     """Where spectra have only row numbers for an index, their column named as an id."""
-    table = lab_columns(X) if is_row_numbers(ids_of(X)) else pd.DataFrame()
+    if not is_row_numbers(ids_of(X)):
+        return None
+    table = lab_columns(X)
     name = next(id_columns(list(table.columns), sureness=1), None)
     return None if name is None or table[name].hasnans else pd.Index(table[name])
 

@@ -101,6 +101,10 @@ def ranges_of(bands: Array, mask: Array) -> list[tuple[float, float]]:
     return [(float(bands[start]), float(bands[stop - 1])) for start, stop in edges.reshape(-1, 2)]
 
 
+def describe_mask(bands: Array, mask: Array, unit: str) -> str:
+    return describe_ranges(ranges_of(bands, mask), unit)
+
+
 def describe_runs(bands: Array, runs: list[slice], unit: str) -> str:
     return describe_ranges([(bands[run.start], bands[run.stop - 1]) for run in runs], unit)
 

@@ -57,5 +57,5 @@ def usable_bands(spectra: Spectra, who: str, least_run: int = 3) -> tuple[Spectr
         )
     used = np.isin(np.arange(len(good)), np.concatenate([keep[run] for run in runs]))
     reason = "some values there are 0 or below" if not good.all() else "they stand alone between gaps"
-    note = f"Left out {axis.describe_ranges(axis.ranges_of(spectra.bands, ~used), spectra.unit)}: {reason}."
+    note = f"Left out {axis.describe_mask(spectra.bands, ~used, spectra.unit)}: {reason}."
     return spectra.keep_bands(used), (warn(note),)

@@ -133,7 +133,7 @@ class Signature:
         absent = ~np.isclose(spectra.bands[nearest], self.bands, rtol=1e-9, atol=0)
         if (missing := absent & (outside > 0.95 * theirs)).any():
             raise ValueError(
-                f"{who} needs {axis.describe_ranges(axis.ranges_of(self.bands, missing), self.unit)}, which "
+                f"{who} needs {axis.describe_mask(self.bands, missing, self.unit)}, which "
                 f"is missing from these spectra ({spectra.bands[0]:g}–{spectra.bands[-1]:g} {self.unit}). "
                 "Refit on the range that both sets cover, after Trim or DropBands."
             )

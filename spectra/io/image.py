@@ -67,9 +67,7 @@ class Image:
             sample,
         )
         if not good.all():
-            image.notes = (
-                f"Bad or empty in the image: {axis.describe_ranges(axis.ranges_of(bands, ~good), 'nm')}.",
-            )
+            image.notes = (f"Bad or empty in the image: {axis.describe_mask(bands, ~good, 'nm')}.",)
         return image
 
     @property

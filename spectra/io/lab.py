@@ -17,7 +17,7 @@ from spectra.io.cells import is_number
 from spectra.io.detect import WORKBOOK, head_of, reading
 from spectra.io.grid import Grid, sheets_of
 from spectra.io.id_matching import LabIds
-from spectra.io.sample_columns import as_text, is_counter, named_columns, typed_columns
+from spectra.io.sample_columns import UNNAMED, as_text, is_counter, named_columns, typed_columns
 
 
 @dataclass
@@ -156,9 +156,7 @@ def _best_key(
         return None, []
     named = id_column if id_column in labels else id_column_among(labels)
     # A column of measurements can match numbered samples by chance, so only the first may hold plain numbers.
-    leading = labels[
-        : 2 if re.fullmatch(r"(Unnamed: \d+)?", str(labels[0])) or is_counter(table.columns[labels[0]]) else 1
-    ]
+    leading = labels[: 2 if UNNAMED.fullmatch(str(labels[0])) or is_counter(table.columns[labels[0]]) else 1]
     others = [
         name
         for name in labels[:8]

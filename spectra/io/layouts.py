@@ -45,9 +45,9 @@ def find_layout(grid: Grid, options: Options) -> Layout:
     in_rows = _in_rows(grid, options)
     if named := _with_named_axis(grid, in_rows):
         return named
-    in_columns = _in_columns(grid, options)
     if in_rows and in_rows.bands and len(in_rows.bands.bands) >= MANY_BANDS and len(grid.lines) < 6:
         return in_rows
+    in_columns = _in_columns(grid, options)
     if in_rows and in_columns:
         # Sample numbers can look like wavelengths, but only a spectrum is smooth.
         across, down = _roughness(grid, in_rows, in_columns)

@@ -18,7 +18,7 @@ _SUMMARY = re.compile(
     r"(?i)(mean|average|avg|median|mittelwert|moyenne|s\.?[de]|std?\W*(dev)?|standard \w+|var(iance)?|cv|"
     r"min(imum)?|max(imum)?|range|sum|total|count|n)\W*"
 )
-_UNNAMED = re.compile(r"(Unnamed: \d+)?")
+UNNAMED = re.compile(r"(Unnamed: \d+)?")
 
 
 def as_text(column: Any) -> list[str]:
@@ -60,7 +60,7 @@ def take_ids(columns: dict[Any, Any], options: Options) -> tuple[str, Any]:
         else next(chain(id_columns(labels, 2), likely), None)
     )
     first = next(iter(columns), None)
-    numbered = len(columns) > 1 and _UNNAMED.fullmatch(str(first)) and is_counter(columns[first])
+    numbered = len(columns) > 1 and UNNAMED.fullmatch(str(first)) and is_counter(columns[first])
     if numbered and (name is not None or _could_be_ids(labels[1], columns)):
         del columns[first]
     if name is None:
@@ -77,7 +77,7 @@ def take_ids(columns: dict[Any, Any], options: Options) -> tuple[str, Any]:
     ids = as_text(columns.pop(name))
     if lacking := [row + 1 for row, cell in enumerate(ids) if not cell]:
         warn(f"Spectra {listing(lacking)} have no id in {name!r}, so each is named by its row.")
-    return "id" if _UNNAMED.fullmatch(str(name)) else str(name), [
+    return "id" if UNNAMED.fullmatch(str(name)) else str(name), [
         cell or f"row {row + 1}" for row, cell in enumerate(ids)
     ]
 
@@ -98,7 +98,7 @@ def _could_be_ids(name: Any, columns: dict[Any, Any]) -> bool:
     """Words that are all different, or that repeat only where the other columns do."""
     cells = as_text(columns[name])
     if all(is_number(cell) for cell in cells if cell):
-        return bool(_UNNAMED.fullmatch(str(name)) or re.fullmatch(r"(?i)n[or]\W?|#|.*[\W_]id", str(name)))
+        return bool(UNNAMED.fullmatch(str(name)) or re.fullmatch(r"(?i)n[or]\W?|#|.*[\W_]id", str(name)))
     return len(set(cells)) == len(cells) or (len(columns) > 1 and not _holds_classes(name, columns))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.metrics import r2_score
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from spectra.core.alignment import ids_of, predictors
@@ -23,6 +24,11 @@ def single_target(data: Labelled, who: str) -> Labelled:
         raise ValueError(f"{who} takes one target, but y has {data.y.shape[1]} columns. Fit each on its own.")
     data.y = data.y.ravel()
     return data
+
+
+def final_estimator(model: Any) -> Any:
+    """The regressor at the end of a pipeline or behind a study's equation, or else the model itself."""
+    return model[-1] if isinstance(model, Pipeline) else getattr(model, "ols_", model)
 
 
 class Regressor(RegressorMixin, BaseEstimator):

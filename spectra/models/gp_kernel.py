@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from spectra.core.arrays import Array, chunks, spread_out, squared_distances, sum_squares
 from spectra.core.folds import SEED
@@ -177,21 +177,14 @@ def _exact(matrix: Array, noise: float, targets: Array, units: Array) -> tuple[A
     return weights, residuals
 
 
-def _times_upper(matrix: Array, upper: Array) -> Array:
-    """The product with a triangular matrix, in place. SciPy's would hold the interpreter lock."""
-    for columns in reversed(list(chunks(len(upper), 1, 384))):
-        matrix[:, columns] = matrix[:, : columns.stop] @ upper[: columns.stop, columns]
-    return matrix
-
-
 def _low_rank(
     covariance: Matern, points: Array, anchors: Array, noise: float, targets: Array, units: Array
 ) -> tuple[Array, Array]:
     """Ridge regression on features whose products approximate the covariance (the Nyström method)."""
     whiten = _inverse_root(covariance(anchors, anchors), 1e-9 * covariance.height)
-    features = _times_upper(covariance(points, anchors), whiten)
+    features = blas.dtrmm(1, whiten.T, covariance(points, anchors).T, lower=1, overwrite_b=1).T
     root = _inverse_root(features.T @ features, noise)
-    features = _times_upper(features, root)
+    features = blas.dtrmm(1, root.T, features.T, lower=1, overwrite_b=1).T
     along = features.T @ targets
     residuals = targets - features @ along
     for rows in _blocks(units, len(anchors)):

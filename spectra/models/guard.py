@@ -62,9 +62,10 @@ class Guard:
             distances[:, fold[1]] = Subspace.learn(columns[some], count).distances(columns[fold[1]])
 
         for_each(hold_out, deal(units, _FOLDS))
-        whole = Subspace.learn(columns[spread_out(len(columns), _MOST_ROWS)], count)
+        rows = columns[spread_out(len(columns), _MOST_ROWS)]
+        whole = Subspace.learn(rows, count)
         # On noisy spectra the fitted rows lie farther along the components than held-out ones do.
-        fitted = whole.distances(columns[spread_out(len(columns), _MOST_ROWS)])
+        fitted = whole.distances(rows)
         limits = np.maximum(list(map(limit_of, distances)), list(map(limit_of, fitted)))
         guard = cls(whole, limits, np.median(distances, axis=1))
         return guard, guard._remoteness(distances)

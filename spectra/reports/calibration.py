@@ -69,10 +69,7 @@ def write_report(model: Calibrator, path: Path) -> None:
         figures=figures,
         target=with_unit(model.target_, model.target_unit),
         lab_values=model.target_summary_[list(_TARGET)].rename(_TARGET).to_frame(model.target_).T,
-        members=model.members_.groupby(["view", "kind"])["weight"]
-        .sum()
-        .sort_values(ascending=False)
-        .reset_index("kind"),
+        members=model._weights_by_view(),
         transforms=model.blend_.targets.names,
         version=__version__,
     )

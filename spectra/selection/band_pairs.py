@@ -15,7 +15,6 @@ from spectra.core.messages import check_choice, check_count, quoted
 from spectra.core.preparation import usable_bands
 from spectra.core.quantities import FRACTIONS
 from spectra.core.results import Result
-from spectra.core.signature import Signature
 from spectra.core.spectra import Spectra
 from spectra.models.base import single_target
 from spectra.plots.maps import plot_pair_map
@@ -126,10 +125,6 @@ class BandPairSelector(Step):
     def _learn(self, spectra: Spectra, y: Any) -> None:
         pairs = BandPairs(spectra, y, self.index)
         self.pairs_, self.index_ = pairs.strongest(self.n_pairs, distance=self.distance), pairs.index
-
-    def _fit(self, spectra: Spectra, y: Any) -> None:
-        self._learn(spectra, y)
-        self.signature_, self.n_features_in_ = Signature.of(spectra), len(spectra.bands)
 
     def fit_transform(self, X: Any, y: Any = None) -> pd.DataFrame:
         table = self.fit(X, y).transform(X)

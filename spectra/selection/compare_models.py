@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spectra.core.messages import check_choice, listing
+from spectra.models.base import final_estimator
 from spectra.models.ols import OLS
 
 
@@ -24,10 +25,7 @@ def compare_models(models: Any, *, criterion: str = "aic") -> pd.DataFrame:
     """
     check_choice("criterion", criterion, ("aic", "aicc", "bic"))
     named = models if isinstance(models, Mapping) else dict(enumerate(models, 1))
-    fits = {
-        name: model[-1] if hasattr(model, "named_steps") else getattr(model, "ols_", model)
-        for name, model in named.items()
-    }
+    fits = {name: final_estimator(model) for name, model in named.items()}
     wrong = [name for name, fit in fits.items() if not (isinstance(fit, OLS) and hasattr(fit, "aic_"))]
     if wrong or not fits:
         raise ValueError(

@@ -78,7 +78,7 @@ def check_spectra(spectra: Spectra) -> pd.DataFrame:
 
 
 def _where(spectra: Spectra, mask: Array) -> str:
-    return axis.describe_ranges(axis.ranges_of(spectra.bands, mask), spectra.unit)
+    return axis.describe_mask(spectra.bands, mask, spectra.unit)
 
 
 def _bad_values(spectra: Spectra) -> Iterator[Finding]:

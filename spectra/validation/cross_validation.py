@@ -17,7 +17,7 @@ from spectra.core.labelled import Labelled, labelled
 from spectra.core.messages import listing, progress, warn
 from spectra.core.metrics import prediction_metrics
 from spectra.core.results import Result, with_unit
-from spectra.models.base import single_target
+from spectra.models.base import final_estimator, single_target
 from spectra.plots.predictions import plot_predictions
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None =
     """The errors of a fitted model on an independent set: samples that played no part in its fit."""
     data = single_target(labelled(spectra, target, varying=False), "validate")
     predicted = model.predict(data.rows_of(predictors(spectra, target, None)))
-    last = model[-1] if isinstance(model, Pipeline) else getattr(model, "ols_", model)
+    last = final_estimator(model)
     result = Validation(data, np.ravel(predicted), None, target_unit or getattr(last, "target_unit", None))
     seen = np.isin(data.fingerprints(), getattr(last, "fingerprints_", []))
     # Numbered samples of two sets can share a number and a rounded value by chance.

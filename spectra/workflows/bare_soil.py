@@ -31,12 +31,11 @@ _PROBES = 5
 
 @dataclass
 class CoverRule:
-    """`columns` are the bands that the rule reads: those it has `names` for, and then some across the
+    """`columns` are the bands that the rule reads: those named in `nm`, and then some across the
     range.
     """
 
     columns: Array
-    names: list[str]
     nm: dict[str, float]
 
     @classmethod
@@ -48,13 +47,11 @@ class CoverRule:
         probes = (
             spread_out(len(bands), _PROBES + 2)[1:-1] if len(bands) > _PROBES + 2 else np.arange(len(bands))
         )
-        return cls(
-            np.array([*found.values(), *probes]), list(found), {name: bands[at] for name, at in found.items()}
-        )
+        return cls(np.array([*found.values(), *probes]), {name: bands[at] for name, at in found.items()})
 
     @property
     def sees_vegetation(self) -> bool:
-        return {"red", "nir"} <= set(self.names)
+        return {"red", "nir"} <= set(self.nm)
 
     def green_plants(self, values: Array) -> Array:
         """This holds on any scale.
@@ -63,7 +60,7 @@ class CoverRule:
         """
         if not self.sees_vegetation:
             return np.zeros(len(values), bool)
-        r, nm = dict(zip(self.names, values.T, strict=False)), self.nm
+        r, nm = dict(zip(self.nm, values.T, strict=False)), self.nm
         rise, total = r["nir"] - r["red"], r["nir"] + r["red"]
         if "green" not in r:
             return rise > 0.35 * total
@@ -74,7 +71,7 @@ class CoverRule:
         """A code of MASKS for each row of `values` at `columns`."""
         # NumPy is slow along short rows, unless the columns lie together.
         values = np.asfortranarray(values)
-        r, probes = dict(zip(self.names, values.T, strict=False)), values[:, len(self.names) :]
+        r, probes = dict(zip(self.nm, values.T, strict=False)), values[:, len(self.nm) :]
         codes, highest = np.zeros(len(values), np.uint8), probes.max(axis=1)
         if bare_soil:
             if {"before", "cellulose", "after"} <= set(r):

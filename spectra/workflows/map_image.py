@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.pipeline import Pipeline
 
 from spectra.core.arrays import Array, chunks
 from spectra.core.messages import check_share, progress, warn
@@ -14,6 +13,7 @@ from spectra.core.parallel import one_blas_thread
 from spectra.core.results import Result, with_unit
 from spectra.io.image import Image
 from spectra.io.rasters import check_raster_path, raster_writer
+from spectra.models.base import final_estimator
 from spectra.plots.maps import plot_raster
 from spectra.workflows.bare_soil import MASKS
 from spectra.workflows.map_plan import MapPlan
@@ -30,7 +30,7 @@ class SoilMap(Result):
     """
 
     def __init__(self, path: Path, plan: MapPlan, preview: Array, pixels: pd.Series) -> None:
-        last = plan.model[-1] if isinstance(plan.model, Pipeline) else plan.model
+        last = final_estimator(plan.model)
         self.target = with_unit(getattr(last, "target_", "prediction"), getattr(last, "target_unit", None))
         self.path, self.pixels, self.shape, self.notes, self._preview = (
             path,

@@ -159,11 +159,11 @@ def _scale(sample: Array, image: Image, cover: CoverRule) -> float:
         raise ValueError(
             "The image's scale cannot be told, since nearly all of it is empty. Give it as scale=."
         )
-    bare = sample[~cover.green_plants(sample[:, cover.columns]) & np.isfinite(sample).all(axis=1)]
-    level, top = set_level(sample), np.nanpercentile(np.fmax.reduce(sample[:, cover.columns], axis=1), 95)
-    radiance = len(bare) > 0.2 * len(sample) and could_be_counts(np.median(bare, axis=0), image.bands)
-    if level <= LARGEST_FRACTION:
+    if (level := set_level(sample)) <= LARGEST_FRACTION:
         return 1.0
+    bare = sample[~cover.green_plants(sample[:, cover.columns]) & np.isfinite(sample).all(axis=1)]
+    top = np.nanpercentile(np.fmax.reduce(sample[:, cover.columns], axis=1), 95)
+    radiance = len(bare) > 0.2 * len(sample) and could_be_counts(np.median(bare, axis=0), image.bands)
     if not radiance and 3 <= level <= 80 and np.dtype(image.file.dtype).kind == "f":
         return 100.0
     if not radiance and 300 <= level <= 8000 and top > 1000 * LARGEST_FRACTION:

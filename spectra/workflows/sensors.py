@@ -65,7 +65,7 @@ def to_sensor(spectra: Any, sensor: str | Path, *, bands: Sequence[str] | None =
     values = spectra.values @ (weights / np.where(covered, cover, np.inf))
     result = spectra.replace(values=values, bands=centres, breaks=breaks).keep_bands(covered)
     if not covered.all():
-        lacking = axis.describe_ranges(axis.ranges_of(centres, ~covered), "nm")
+        lacking = axis.describe_mask(centres, ~covered, "nm")
         result.notes += (warn(f"Left out the sensor's bands at {lacking}: these spectra do not cover them."),)
     return result
 

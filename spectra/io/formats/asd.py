@@ -35,7 +35,7 @@ def read(path: Path, options: Options) -> Scans:
     if not (100 <= first < 3000 and 0 < step < 100):
         raise ValueError(f"its header is damaged: the axis starts at {first:g} nm in steps of {step:g}.")
     stored = take(data, _FORMATS[form], count, _HEADER.itemsize)
-    values, end = stored.astype(float, copy=False), _HEADER.itemsize + stored.nbytes
+    values, end = stored.astype(float), _HEADER.itemsize + stored.nbytes
     if data[:3] == b"ASD":
         quantity = _RATIOS.get(kind, "counts")
     else:
@@ -45,7 +45,7 @@ def read(path: Path, options: Options) -> Scans:
         reference = take(data, stored.dtype, count, end + _REFERENCE.itemsize + description)
         quantity = _RATIOS.get(kind, "reflectance") if flag else "counts"
         if flag:
-            values = values / (reference if reference.all() else np.where(reference != 0, reference, np.nan))
+            values /= reference if reference.all() else np.where(reference != 0, reference, np.nan)
     bands = _axis(first, step, count)
     columns = {
         "time": _saved_at(time.tolist()),
@@ -55,15 +55,7 @@ def read(path: Path, options: Options) -> Scans:
     }
     # Old software counts spectra in the suffix, so soil.000 and soil.001 are different samples.
     name = path.name if path.suffix[1:].isdigit() else path.stem
-    return Scans(
-        (values if values.flags.writeable else values.copy())[None],
-        bands,
-        [name],
-        "nm",
-        quantity,
-        1.0,
-        columns,
-    )
+    return Scans(values[None], bands, [name], "nm", quantity, 1.0, columns)
 
 
 @lru_cache(maxsize=8)
