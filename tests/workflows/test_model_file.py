@@ -52,8 +52,8 @@ def test_a_new_process_predicts_the_same(models, tmp_path):
 
 def test_a_file_of_format_1_opens_whole(tmp_path):
     stored, expected = (
-        sp.load(REFERENCE / "format1.spectra"),
-        pd.read_csv(REFERENCE / "format1.csv", index_col=0),
+        sp.load(REFERENCE / "format1/coarse_grid.spectra"),
+        pd.read_csv(REFERENCE / "format1/coarse_grid.csv", index_col=0),
     )
     expected = expected.loc[:, ~expected.columns.str.endswith("reason")]
     close(sp.assess(stored, new_spectra())[expected.columns], expected, 1e-9)
@@ -64,7 +64,7 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
 
 def test_the_format_has_not_changed_unnoticed(models, tmp_path):
     sp.save(models, tmp_path / "all.spectra")
-    stored = attributes(REFERENCE / "format1.spectra")
+    stored = attributes(REFERENCE / "format1/coarse_grid.spectra")
     assert attributes(tmp_path / "all.spectra") == stored and set(stored) == set(CLASSES)
 
 
