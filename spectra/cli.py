@@ -33,7 +33,7 @@ def _read(args: argparse.Namespace) -> Any:
 
 
 def _refuse_overwriting_spectra(args: argparse.Namespace) -> None:
-    from spectra.io.sources import files_of
+    from spectra.reading.sources import files_of
 
     if args.out and args.out.resolve() in {path.resolve() for path, _ in files_of(args.source)}:
         try:

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 import spectra as sp
 from spectra import transforms as t
-from spectra.workflows.bare_soil import CoverRule
+from spectra.mapping.bare_soil import CoverRule
 
 pytestmark = pytest.mark.filterwarnings("ignore::spectra.SpectraWarning")
 

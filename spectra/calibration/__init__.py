@@ -1,1 +1,1 @@
-"""The blend of models behind `calibrate`."""
+"""The model behind `calibrate`, its validation and its report."""

@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from spectra._utils.arrays import Array, centred, sum_squares
 from spectra.calibration.blend import Targets
 from spectra.calibration.inputs import BinnedRegressor
 from spectra.calibration.pretreatments import Pretreated
-from spectra.core.arrays import Array, centred, sum_squares
-from spectra.core.folds import deal
-from spectra.models.pls import PLS
-from spectra.models.pls_folds import PLSData
+from spectra.models.pls.cross_validation import PLSData
+from spectra.models.pls.estimator import PLS
+from spectra.samples.folds import assign_folds
 
 _TREATMENTS = ("plain", "snv", "first", "first_of_snv", "second")
 
@@ -24,7 +24,7 @@ class TunedPLS(BinnedRegressor):
         rows, data = self._prepare_binned(X, y, groups)
         treated, folds, self.targets_ = (
             Pretreated(rows, self.binning_),
-            deal(data.units, 5),
+            assign_folds(data.group_ids, 5),
             Targets.learn(data.y),
         )
         transformed, most, errors = self.targets_.forward(data.y), 25 if len(rows) < 1000 else 50, {}

@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
+from spectra._utils.arrays import Array, safe_divide, sum_squares
+from spectra._utils.parallel import map_in_threads
+from spectra._utils.progress import progress
 from spectra.calibration.pretreatments import Pretreated
-from spectra.calibration.views import Part, Plan, View
-from spectra.core.arrays import Array, safe_divide, sum_squares
-from spectra.core.messages import progress
-from spectra.core.parallel import in_threads
-from spectra.models.embedding import principal_axes
-from spectra.models.gp_kernel import Matern, Process, fit_process
+from spectra.calibration.views import Plan, View, ViewSpec
+from spectra.numerics.embedding import principal_axes
+from spectra.numerics.gp_kernel import FittedGP, Matern, fit_gp
 
 _LENGTHS = (3, 20)
 # The pull towards equal weights, as a number of samples' worth of evidence.
@@ -66,11 +66,11 @@ class Targets:
 
 
 @dataclass
-class Member:
+class BlendMember:
     """A process on a view, with a weight for each target transform. `focus` stretches the view's axes."""
 
     view: View
-    process: Process
+    process: FittedGP
     weights: Array
     focus: Array | None = None
 
@@ -84,13 +84,13 @@ class Member:
 @dataclass
 class Blend:
     targets: Targets
-    first: list[Member]
-    second: list[Member]
+    first: list[BlendMember]
+    second: list[BlendMember]
     gate_scale: float
 
     @classmethod
     def fit(
-        cls, plan: Plan, treated: Pretreated, y: Array, units: Array
+        cls, plan: Plan, treated: Pretreated, y: Array, group_ids: Array
     ) -> tuple["Blend", Array, Array, pd.DataFrame]:
         """The blend; the first stage's held-out predictions and disagreement; and a table of the members."""
         targets = Targets.learn(y)
@@ -98,17 +98,17 @@ class Blend:
 
         def process(
             points: Array, lengths: tuple[float, ...] = _LENGTHS, gate: bool = False
-        ) -> tuple[Process, Array]:
-            return fit_process(
-                points, transformed, units, [Matern(length, gate) for length in lengths], targets.lead
+        ) -> tuple[FittedGP, Array]:
+            return fit_gp(
+                points, transformed, group_ids, [Matern(length, gate) for length in lengths], targets.lead
             )
 
-        def plain(parts: tuple[Part, ...]) -> tuple[Member, Array]:
+        def plain(parts: tuple[ViewSpec, ...]) -> tuple[BlendMember, Array]:
             view = View.learn(parts, treated)
             fitted, residuals = process(view(treated))
-            return Member(view, fitted, np.empty(0)), targets.back(transformed - residuals)
+            return BlendMember(view, fitted, np.empty(0)), targets.back(transformed - residuals)
 
-        found = list(progress(in_threads(plain, plan.first, threads), "Members", len(plan.first)))
+        found = list(progress(map_in_threads(plain, plan.first, threads), "Members", len(plan.first)))
         members, held_out = [member for member, _ in found], np.hstack([columns for _, columns in found])
         weights = _stacking_weights(held_out - y[:, None])
         for member, own in zip(members, np.split(weights, len(members)), strict=True):
@@ -123,22 +123,22 @@ class Blend:
         )
         equal = np.full(len(targets.names), 1 / len(targets.names) / (len(plan.refocused) + 1))
 
-        def gated() -> Member:
+        def gated() -> BlendMember:
             view = View.learn(plan.gated, treated)
             fitted, _ = process(np.column_stack([view(treated), level * blend.gate_scale]), gate=True)
-            return Member(view, fitted, equal)
+            return BlendMember(view, fitted, equal)
 
-        def refocused(parts: tuple[Part, ...]) -> Member:
+        def refocused(parts: tuple[ViewSpec, ...]) -> BlendMember:
             start = next(member for member in members if member.view.parts == parts)
             points = start.view(treated)
             fitted, focus = start.process, np.eye(points.shape[1])
             for _ in range(_REFOCUSINGS):
                 focus = _refocused(focus, points, fitted.gradients(targets.lead))
                 fitted, _ = process(points @ focus)
-            return Member(start.view, fitted, equal, focus)
+            return BlendMember(start.view, fitted, equal, focus)
 
         second = [*(partial(refocused, parts) for parts in plan.refocused), gated]
-        blend.second += progress(in_threads(lambda job: job(), second, threads), "Refining", len(second))
+        blend.second += progress(map_in_threads(lambda job: job(), second, threads), "Refining", len(second))
         return (
             blend,
             prediction,
@@ -154,11 +154,13 @@ class Blend:
             0
         ], disagreement
 
-    def _stage(self, members: list[Member], treated: Pretreated, gate: Array | None) -> tuple[Array, Array]:
+    def _stage(
+        self, members: list[BlendMember], treated: Pretreated, gate: Array | None
+    ) -> tuple[Array, Array]:
         columns = [self.targets.back(member.predict(treated, gate)) for member in members]
         return _pooled(np.hstack(columns), np.concatenate([member.weights for member in members]))
 
-    def _table(self, first: list[Member], errors: Array) -> pd.DataFrame:
+    def _table(self, first: list[BlendMember], errors: Array) -> pd.DataFrame:
         kinds = [("plain", member, 1 - _SECOND_STAGE) for member in first]
         kinds += [
             ("gated" if member.focus is None else "refocused", member, _SECOND_STAGE)

@@ -7,22 +7,23 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from spectra._utils.arrays import Array, chunks, evenly_spaced
+from spectra._utils.messages import format_list, warn
+from spectra._utils.parallel import one_blas_thread
+from spectra._utils.progress import progress
+from spectra._utils.results import Summary, with_unit
+from spectra.bands.quantities import FRACTIONS
+from spectra.base.applicability import ApplicabilityDomain
+from spectra.base.assessment import Assessment, Flag
 from spectra.calibration.blend import Blend
 from spectra.calibration.inputs import BinnedRegressor
 from spectra.calibration.intervals import Intervals
 from spectra.calibration.pretreatments import Pretreated
 from spectra.calibration.views import plan_for
-from spectra.core.alignment import ids_of
-from spectra.core.arrays import Array, chunks, spread_out
-from spectra.core.assessment import Assessment, Doubt
-from spectra.core.folds import require_two_units
-from spectra.core.messages import listing, progress, warn
-from spectra.core.parallel import one_blas_thread
-from spectra.core.quantities import FRACTIONS
-from spectra.core.results import Summary, with_unit
-from spectra.models.guard import Guard
 from spectra.plots.components import plot_by_name
 from spectra.plots.curves import plot_curve
+from spectra.samples.alignment import ids_of
+from spectra.samples.folds import require_two_groups
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,47 +52,47 @@ class Calibrator(BinnedRegressor):
     @one_blas_thread()
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         rows, data = self._prepare_binned(X, y, groups)
-        require_two_units(units := data.units)
+        require_two_groups(group_ids := data.group_ids)
         self.bounds_ = _bounds(self.bounds, data.y)
-        self.guard_, remoteness = Guard.with_held_out(rows, units)
+        self._domain, remoteness = ApplicabilityDomain.with_held_out(rows, group_ids)
         self.blend_, held_out, disagreement, self.members_ = Blend.fit(
-            plan_for(self.binning_), Pretreated(rows, self.binning_), data.y, units
+            plan_for(self.binning_), Pretreated(rows, self.binning_), data.y, group_ids
         )
         self.intervals_ = Intervals.learn(data.y, held_out.clip(*self.bounds_), disagreement, remoteness)
-        self.probes_ = rows[np.argsort(data.y, kind="stable")[spread_out(len(rows), _PROBES)]].astype(
+        self.probes_ = rows[np.argsort(data.y, kind="stable")[evenly_spaced(len(rows), _PROBES)]].astype(
             np.float32
         )
         self.target_summary_ = pd.Series(data.y[data.first_scans]).describe()
-        self.n_scans_, self.n_groups_ = len(rows), int(units.max()) + 1 if data.grouped else None
+        self.n_scans_, self.n_groups_ = len(rows), int(group_ids.max()) + 1 if data.grouped else None
         self.validation_: Any = None
         return self
 
     def predict(self, X: Any) -> Array:
         """Predictions in the order of the rows, with one warning if `assess` would flag any."""
-        found = self.assess_rows(self._matrix(X), 0.5)
-        if (flagged := found.doubts > 0).any():
+        found = self._assess_rows(self._matrix(X), 0.5)
+        if (flagged := found.flags > 0).any():
             warn(
                 f"{flagged.sum():,} of {len(flagged):,} spectra lie outside this calibration, and their "
-                f"predictions may be far off: {listing(ids_of(X)[flagged])}. Use .assess to see why."
+                f"predictions may be far off: {format_list(ids_of(X)[flagged])}. Use .assess to see why."
             )
         return found.prediction
 
-    def assess_rows(self, matrix: Array, coverage: float) -> Assessment:
-        columns, doubts = np.empty((3, len(matrix))), np.empty(len(matrix), int)
+    def _assess_rows(self, matrix: Array, coverage: float) -> Assessment:
+        columns, flags = np.empty((3, len(matrix))), np.empty(len(matrix), int)
         for part in progress(list(chunks(len(matrix), 1, 2000)), "Predictions"):
             rows = self._binned(matrix[part])
-            doubts[part], columns[2, part] = self.guard_.judge(rows)
+            flags[part], columns[2, part] = self._domain.check(rows)
             columns[:2, part] = self.blend_.predict(Pretreated(rows, self.binning_))
             if self.binning_ and self.binning_.quantity in FRACTIONS:
-                doubts[part] |= (matrix[part].min(axis=1) <= 0) * int(Doubt.NOT_POSITIVE)
+                flags[part] |= (matrix[part].min(axis=1) <= 0) * int(Flag.NOT_POSITIVE)
         prediction = columns[0].clip(*self.bounds_)
         half = self.intervals_.half_widths(coverage, prediction, *columns[1:])
-        doubts = Assessment.around(prediction, half, doubts, self.target_range_).doubts
+        flags = Assessment.around(prediction, half, flags, self._target_range).flags
         return Assessment(
             prediction,
             (prediction - half).clip(*self.bounds_),
             (prediction + half).clip(*self.bounds_),
-            doubts,
+            flags,
         )
 
     @property
@@ -117,8 +118,8 @@ class Calibrator(BinnedRegressor):
             result[window] = np.sqrt(
                 np.mean((self.blend_.predict(Pretreated(wiped + mean, binning))[0] - before) ** 2)
             )
-        known = self.design_.signature
-        index = pd.Index(binning.bands, name=known.unit) if binning and known else self.design_.columns
+        known = self._design.input_spec
+        index = pd.Index(binning.bands, name=known.unit) if binning and known else self._design.columns
         return pd.Series(result, index, name="importance")
 
     def plot_importance(self, *, ax: "Axes | None" = None) -> "Axes":
@@ -156,7 +157,7 @@ class Calibrator(BinnedRegressor):
 
     def report(self, path: str | Path) -> None:
         """Write a self-contained HTML page: the data, the validation, plots and a methods paragraph."""
-        from spectra.reports.calibration import write_report
+        from spectra.calibration.report import write_report
 
         write_report(self, Path(path))
 

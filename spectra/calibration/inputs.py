@@ -4,30 +4,30 @@ from typing import Any
 
 import numpy as np
 
+from spectra._utils.arrays import Array
+from spectra.bands import quantities
+from spectra.bands.axis import describe_mask
+from spectra.base.regressor import Regressor
 from spectra.calibration.pretreatments import Binning
-from spectra.core import quantities
-from spectra.core.arrays import Array
-from spectra.core.axis import describe_mask
-from spectra.core.containers import holds_spectra
 from spectra.core.conversion import require_fractions
-from spectra.core.labelled import Labelled, labelled
-from spectra.core.preparation import as_measured, usable_bands
-from spectra.models.base import Regressor
+from spectra.core.frames import holds_spectra
+from spectra.core.preparation import measured_spectra, usable_bands
+from spectra.samples.training_rows import TrainingRows, training_rows
 
 # Beyond these, the detectors of vis-NIR instruments give mostly noise.
 _QUIET_NM = (380, 2480)
 
 
 class BinnedRegressor(Regressor):
-    def _prepare_binned(self, X: Any, y: Any, groups: Any) -> tuple[Array, Labelled]:
+    def _prepare_binned(self, X: Any, y: Any, groups: Any) -> tuple[Array, TrainingRows]:
         frame_scale, self.notes_ = 1.0, tuple[str, ...]()
         if holds_spectra(X):
-            X, frame_scale = as_measured(X, self._name, needs_quantity=False)
-            X = self._usable(X, labelled(X, y, groups).kept)
-        matrix, data = self._prepare(X, y, groups, least=5)
+            X, frame_scale = measured_spectra(X, self._name, needs_quantity=False)
+            X = self._usable(X, training_rows(X, y, groups).kept)
+        matrix, data = self._prepare(X, y, groups, min_samples=5)
         self.notes_ += data.notes(averaged=False)
         self.binning_ = None
-        if known := self.design_.signature:
+        if known := self._design.input_spec:
             known.frame_scale, self.binning_ = frame_scale, Binning.learn(known)
         return self._binned(matrix), data
 
@@ -44,7 +44,7 @@ class BinnedRegressor(Regressor):
         if spectra.quantity in quantities.FRACTIONS:
             used = spectra if len(rows) == len(spectra) else spectra[rows]
             require_fractions(used, self._name)
-            used, notes = usable_bands(used, self._name, least_run=1)
+            used, notes = usable_bands(used, self._name, min_run=1)
             self.notes_ += notes
             spectra = spectra.keep_bands(np.isin(spectra.bands, used.bands))
         return spectra

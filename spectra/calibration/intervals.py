@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from spectra.core.arrays import Array
-from spectra.core.assessment import conformal_quantile
+from spectra._utils.arrays import Array
+from spectra.base.assessment import conformal_quantile
 
 # For the level, the members' disagreement and the remoteness: the exponent that a small set stays near,
 # and its range.

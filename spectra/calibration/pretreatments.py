@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from spectra.core import axis
-from spectra.core.arrays import Array
-from spectra.core.band_maps import BandMap, savitzky_golay
-from spectra.core.headers import MANY_BANDS
-from spectra.core.quantities import from_reflectance, to_reflectance
-from spectra.core.signature import Signature
+from spectra._utils.arrays import Array
+from spectra.bands import axis
+from spectra.bands.filters import BandMap, savitzky_golay
+from spectra.bands.headers import MANY_BANDS
+from spectra.bands.quantities import from_reflectance, to_reflectance
+from spectra.core.input_spec import InputSpec
 from spectra.transforms.scatter import standard_rows
 
 # In nm or cm-1.
@@ -31,7 +31,7 @@ class Binning:
     breaks: tuple[float, ...]
 
     @classmethod
-    def learn(cls, known: Signature) -> "Binning":
+    def learn(cls, known: InputSpec) -> "Binning":
         step = np.median(np.diff(known.bands)) if len(known.bands) > 1 else np.inf
         size = max(1, round(_BIN_WIDTH / step), -(-len(known.bands) // _MOST_BINS))
         size = size if len(known.bands) // size >= 2 * MANY_BANDS else 1

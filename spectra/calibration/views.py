@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spectra._utils.arrays import Array
 from spectra.calibration.pretreatments import DESCRIPTIONS, Binning, Pretreated
-from spectra.core.arrays import Array
-from spectra.models.embedding import Embedding
+from spectra.numerics.embedding import Embedding
 
 
 @dataclass(frozen=True)
-class Part:
+class ViewSpec:
     """One pre-treatment, whitened so far, over all bands or one `third` of them.
 
-    `tamed` damps outlying values.
+    `damp_outliers` damps outlying values.
     """
 
     treatment: str
     whitening: float = 0
     third: int | None = None
-    tamed: bool = False
+    damp_outliers: bool = False
 
     def columns(self, treated: Pretreated) -> Array:
         if self.treatment not in DESCRIPTIONS:
@@ -32,11 +32,11 @@ class Part:
 class View:
     """Parts side by side, each with an equal say."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[ViewSpec, ...]
     embeddings: list[Embedding]
 
     @classmethod
-    def learn(cls, parts: tuple[Part, ...], treated: Pretreated) -> "View":
+    def learn(cls, parts: tuple[ViewSpec, ...], treated: Pretreated) -> "View":
         return cls(parts, [Embedding.learn(part.columns(treated), part.whitening) for part in parts])
 
     def __call__(self, treated: Pretreated) -> Array:
@@ -44,7 +44,7 @@ class View:
         for part, embedding in zip(self.parts, self.embeddings, strict=True):
             points = embedding(part.columns(treated))
             deviation = np.sqrt(2 * points.shape[1])
-            blocks.append(1.25 * np.arcsinh(points * deviation) / deviation if part.tamed else points)
+            blocks.append(1.25 * np.arcsinh(points * deviation) / deviation if part.damp_outliers else points)
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks) / np.sqrt(len(blocks))
 
     def describe(self) -> str:
@@ -52,7 +52,7 @@ class View:
             return "spectrum and derivatives together"
         names = [
             DESCRIPTIONS[part.treatment]
-            + (f" (whitened {part.whitening:g})" if part.whitening else " (damped)" * part.tamed)
+            + (f" (whitened {part.whitening:g})" if part.whitening else " (damped)" * part.damp_outliers)
             for part in self.parts
         ]
         third = self.parts[0].third
@@ -63,28 +63,28 @@ class View:
 class Plan:
     """The views of the first stage, and those that the second stage refines."""
 
-    first: list[tuple[Part, ...]]
-    refocused: list[tuple[Part, ...]]
-    gated: tuple[Part, ...]
+    first: list[tuple[ViewSpec, ...]]
+    refocused: list[tuple[ViewSpec, ...]]
+    gated: tuple[ViewSpec, ...]
 
 
 def plan_for(binning: Binning | None) -> Plan:
-    level, even = Part("plain", 0.5), Part("plain", 0.75)
-    first: list[tuple[Part, ...]] = [(level,), (even,)]
+    level, even = ViewSpec("plain", 0.5), ViewSpec("plain", 0.75)
+    first: list[tuple[ViewSpec, ...]] = [(level,), (even,)]
     if binning and binning.is_absorbance:
-        first.append((Part("reflectance", 0.5),))
+        first.append((ViewSpec("reflectance", 0.5),))
     if not binning or not binning.is_continuous:
-        return Plan([*first, (Part("plain"),)], [(level,)], (level,))
-    curvature = Part("second", tamed=True)
+        return Plan([*first, (ViewSpec("plain"),)], [(level,)], (level,))
+    curvature = ViewSpec("second", damp_outliers=True)
     singles = [
-        Part("snv", 0.5),
-        Part("first_broad"),
-        Part("first", 0.6),
-        Part("first_of_snv", 0.3),
-        Part("snv_of_first"),
+        ViewSpec("snv", 0.5),
+        ViewSpec("first_broad"),
+        ViewSpec("first", 0.6),
+        ViewSpec("first_of_snv", 0.3),
+        ViewSpec("snv_of_first"),
         curvature,
     ]
     first += [(part,) for part in singles]
-    first += [(Part("plain", 0.6, third), Part("first", 0, third)) for third in range(3)]
-    together = (level, Part("first"), Part("first_of_snv", 0.3), curvature)
+    first += [(ViewSpec("plain", 0.6, third), ViewSpec("first", 0, third)) for third in range(3)]
+    together = (level, ViewSpec("first"), ViewSpec("first_of_snv", 0.3), curvature)
     return Plan(first, [(level,), (curvature,)], together)

@@ -1,1 +1,1 @@
-"""Spectra, their axis, and the numerical kernels that everything else stands on."""
+"""`Spectra`, its conversions, and what a model accepts."""

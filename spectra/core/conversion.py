@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from spectra.core import quantities
-from spectra.core.axis import ranges_of
-from spectra.core.messages import quoted
+from spectra._utils.messages import quoted
+from spectra.bands import quantities
+from spectra.bands.axis import ranges_of
 from spectra.core.spectra import Spectra
 
 
-def require_fractions(spectra: Spectra, who: str) -> None:
-    levels = quantities.levels(spectra.values)
+def require_fractions(spectra: Spectra, caller: str) -> None:
+    levels = quantities.typical_values(spectra.values)
     if (large := levels > quantities.LARGEST_FRACTION).any():
         row = int(np.argmax(large))
         scale = "percent" if levels[row] <= 150 else "a scale of × 10,000, or counts"
         raise ValueError(
-            f"{who} needs {spectra.quantity} as fractions from 0 to 1, but sample "
+            f"{caller} needs {spectra.quantity} as fractions from 0 to 1, but sample "
             f"{quoted(spectra.samples.index[row])} lies around {levels[row]:.4g}, which looks like {scale}. "
             "Use read(..., scale='percent'), or give scale= the number that stands for 1."
         )
 
 
-def require_positive(spectra: Spectra, who: str, *, or_zero: bool = False) -> None:
+def require_positive(spectra: Spectra, caller: str, *, or_zero: bool = False) -> None:
     lowest = np.fmin.reduce(spectra.values, axis=0, initial=np.inf)
     good = lowest >= 0 if or_zero else lowest > 0
     if good.all():
@@ -35,20 +35,20 @@ def require_positive(spectra: Spectra, who: str, *, or_zero: bool = False) -> No
         )
     bad = spectra.values < 0 if or_zero else spectra.values <= 0
     raise ValueError(
-        f"{who} needs values {'of 0 or above' if or_zero else 'above 0'}, but {spectra.place(bad)}. {remedy}"
+        f"{caller} needs values {'of 0 or above' if or_zero else 'above 0'}, but {spectra._describe_first(bad)}. {remedy}"
     )
 
 
-def convert(spectra: Spectra, quantity: str, who: str) -> Spectra:
+def convert(spectra: Spectra, quantity: str, caller: str) -> Spectra:
     """The same spectra as reflectance, absorbance (log 1/R) or Kubelka-Munk values."""
     source = spectra.quantity
     if source == "unknown":
         raise ValueError(
-            f"{who} needs to know what the values are, and the data do not say. "
+            f"{caller} needs to know what the values are, and the data do not say. "
             "Use read(..., quantity='reflectance') or quantity='absorbance'."
         )
     if source in quantities.FRACTIONS:
-        require_fractions(spectra, who)
+        require_fractions(spectra, caller)
     if source == quantity:
         return spectra
     possible = {source, quantity} <= set(quantities.CONVERTIBLE) or {source, quantity} == {
@@ -61,7 +61,7 @@ def convert(spectra: Spectra, quantity: str, who: str) -> Spectra:
             if source == "counts"
             else "Pass the spectra as measured."
         )
-        raise ValueError(f"{who} needs {quantity}, but these values are {source}. {remedy}")
+        raise ValueError(f"{caller} needs {quantity}, but these values are {source}. {remedy}")
     if source != "absorbance":
         require_positive(spectra, f"Turning {source} into {quantity}", or_zero=source == "kubelka_munk")
     values = quantities.from_reflectance(quantities.to_reflectance(spectra.values, source), quantity)

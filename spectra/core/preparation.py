@@ -4,25 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from spectra.core import axis, quantities
-from spectra.core.containers import as_spectra, is_unlabelled_frame
-from spectra.core.inference import interpret
-from spectra.core.messages import listing, warn
+from spectra._utils.messages import format_list, warn
+from spectra.bands import axis, quantities
+from spectra.bands.inference import interpret
+from spectra.core.frames import as_spectra, is_unlabelled_frame
 from spectra.core.spectra import Spectra
 
 
-def as_measured(X: Any, who: str, *, needs_quantity: bool = True) -> tuple[Spectra, float]:
+def measured_spectra(X: Any, caller: str, *, needs_quantity: bool = True) -> tuple[Spectra, float]:
     """Spectra, and what a DataFrame in percent was divided by to give fractions."""
-    spectra = as_spectra(X, who)
+    spectra = as_spectra(X, caller)
     if (
         needs_quantity
         and spectra.quantity == "unknown"
         and is_unlabelled_frame(X)
-        and 0 < quantities.set_level(spectra.values) < 1
+        and 0 < quantities.median_level(spectra.values) < 1
     ):
         spectra.quantity = "reflectance"
         warn(
-            f"{who} takes this table for reflectance, as Spectra does. If it is not, pass read(table, "
+            f"{caller} takes this table for reflectance, as Spectra does. If it is not, pass read(table, "
             "quantity=...)."
         )
     if not is_unlabelled_frame(X) or spectra.quantity not in quantities.FRACTIONS:
@@ -31,9 +31,9 @@ def as_measured(X: Any, who: str, *, needs_quantity: bool = True) -> tuple[Spect
     return spectra.replace(values=spectra.values / scale), scale
 
 
-def usable_bands(spectra: Spectra, who: str, least_run: int = 3) -> tuple[Spectra, tuple[str, ...]]:
+def usable_bands(spectra: Spectra, caller: str, min_run: int = 3) -> tuple[Spectra, tuple[str, ...]]:
     """Go on without the bands where reflectance is 0 or below, and without the scraps that this leaves."""
-    spectra.require_finite(who)
+    spectra._require_finite(caller)
     good = np.ones(len(spectra.bands), bool)
     if spectra.quantity != "absorbance":
         good = spectra.values.min(axis=0) > 0
@@ -41,18 +41,20 @@ def usable_bands(spectra: Spectra, who: str, least_run: int = 3) -> tuple[Spectr
         bad = spectra.values <= 0
         worst = spectra.samples.index[bad.mean(axis=1) > 0.25]
         remedy = (
-            f"Leave out {listing(worst)}."
+            f"Leave out {format_list(worst)}."
             if 0 < len(worst) < len(spectra) / 2
             else "Pass the spectra as measured."
         )
-        raise ValueError(f"{who} needs values above 0 in most bands, but {spectra.place(bad)}. {remedy}")
-    if good.all() and all(run.stop - run.start >= least_run for run in spectra.runs):
+        raise ValueError(
+            f"{caller} needs values above 0 in most bands, but {spectra._describe_first(bad)}. {remedy}"
+        )
+    if good.all() and all(run.stop - run.start >= min_run for run in spectra.runs):
         return spectra, ()
     keep = np.flatnonzero(good)
-    runs = [run for run in spectra.keep_bands(keep).runs if run.stop - run.start >= least_run]
+    runs = [run for run in spectra.keep_bands(keep).runs if run.stop - run.start >= min_run]
     if not runs:
         raise ValueError(
-            f"{who} needs at least {least_run} bands in a row, but these spectra have only {len(keep)} "
+            f"{caller} needs at least {min_run} bands in a row, but these spectra have only {len(keep)} "
             "feature(s) left."
         )
     used = np.isin(np.arange(len(good)), np.concatenate([keep[run] for run in runs]))

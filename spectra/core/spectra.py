@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from spectra.core import axis
-from spectra.core.arrays import Array, first_of_each
-from spectra.core.ids import POSITION, with_occurrence
-from spectra.core.messages import counted, listing, quoted, unknown_column, warn
-from spectra.core.parallel import one_blas_thread
-from spectra.core.quantities import quantity_named
-from spectra.core.replicates import Replicates
-from spectra.core.results import Result
+from spectra._utils.arrays import Array, first_rows
+from spectra._utils.ids import POSITION, with_occurrence
+from spectra._utils.messages import format_count, format_list, quoted, unknown_column, warn
+from spectra._utils.parallel import one_blas_thread
+from spectra._utils.results import Result
+from spectra.bands import axis
+from spectra.bands.quantities import quantity_named
+from spectra.formats.writers import write_spectra
 from spectra.plots.curves import plot_spectra
+from spectra.quality.checks import CheckedScans, check_spectra
+from spectra.quality.replicate_spread import ReplicateSpread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,7 +70,7 @@ class Spectra(Result):
             values, bands = values.take(order, axis=1), bands[order]
         if len(repeated := bands[1:][np.diff(bands) == 0]):
             raise ValueError(
-                f"Band {listing(map(axis.band_label, repeated), quote=False)} is there twice. Keep one."
+                f"Band {format_list(map(axis.band_label, repeated), quote=False)} is there twice. Keep one."
             )
         if samples is None:
             samples = pd.DataFrame(index=pd.RangeIndex(len(values), name=POSITION) if ids is None else ids)
@@ -113,7 +115,7 @@ class Spectra(Result):
             rows = np.atleast_1d(rows) if np.size(rows) else np.array([], int)
             if rows.dtype.kind not in "biu":
                 raise ValueError(
-                    f"Spectra are indexed by position, slice or mask, not by {listing(rows.tolist())}. Lab "
+                    f"Spectra are indexed by position, slice or mask, not by {format_list(rows.tolist())}. Lab "
                     "values are in .samples, and spectra[spectra.samples.index.isin(ids)] picks samples by "
                     "id."
                 )
@@ -143,20 +145,20 @@ class Spectra(Result):
             raise unknown_column(name, self.samples.columns)
         return self.samples[name]
 
-    def place(self, mask: Array) -> str:
+    def _describe_first(self, mask: Array) -> str:
         """Name the first value in a mask, for an error."""
         row, band = np.unravel_index(np.argmax(mask), mask.shape)
         value = "NaN" if np.isnan(self.values[row, band]) else f"{self.values[row, band]:.4g}"
         return f"sample {quoted(self.samples.index[row])} has {value} at {self.bands[band]:g} {self.unit}"
 
-    def require_finite(self, who: str) -> None:
+    def _require_finite(self, caller: str) -> None:
         # One product finds any NaN or infinity without a mask as large as the data.
         # It runs on one thread: BLAS's own would go on spinning, and slow the next step down.
         with np.errstate(invalid="ignore", over="ignore"), one_blas_thread():
             suspect = not np.isfinite(self.values @ np.ones(len(self.bands))).all()
         if suspect and (bad := ~np.isfinite(self.values)).any():
             raise ValueError(
-                f"{who} needs a number at every band, but {self.place(bad)}. "
+                f"{caller} needs a number at every band, but {self._describe_first(bad)}. "
                 "Leave that sample out, or remove the bands with Trim or DropBands."
             )
 
@@ -166,7 +168,7 @@ class Spectra(Result):
         `.samples` gains `n_scans` and `replicate_sd`, the standard deviation between a sample's scans as a
         root mean square over the bands. Columns that differ between scans list their values.
         """
-        scans = Replicates(self.values, self.samples.index)
+        scans = ReplicateSpread(self.values, self.samples.index)
         if self.samples.index.is_unique:
             warn(
                 "No two rows share a sample id, so nothing was averaged. For scans named like 'A12_rep2', "
@@ -174,7 +176,7 @@ class Spectra(Result):
             )
         notes, codes = self.notes + tuple(map(warn, scans.notes())), scans.codes
         grouped = self.samples.groupby(codes)
-        samples = grouped.first().set_axis(self.samples.index[first_of_each(codes)])
+        samples = grouped.first().set_axis(self.samples.index[first_rows(codes)])
         for name in self.samples.columns[(grouped.nunique() > 1).any()]:
             samples[name] = grouped[name].agg(lambda cells: "; ".join(map(str, cells.unique()))).to_numpy()
         samples["n_scans"], samples["replicate_sd"] = scans.counts, scans.spread
@@ -203,21 +205,19 @@ class Spectra(Result):
 
     def check(self) -> pd.DataFrame:
         """A table of what to look at before modelling: detector steps, noise, duplicates and outliers."""
-        from spectra.validation.checks import check_spectra
-
-        return check_spectra(self)
+        return check_spectra(
+            CheckedScans(self.values, self.bands, self.runs, self.unit, self.quantity, self.samples)
+        )
 
     def save(self, path: str | Path) -> None:
         """Write CSV, TSV, Excel (.xlsx) or an ENVI library (.sli), by the path's suffix."""
-        from spectra.io.writers import write_spectra
-
-        write_spectra(self, Path(path))
+        write_spectra(Path(path), self.values, self.bands, self.unit, self.quantity, self.samples)
 
     def _title(self) -> str:
         distinct = self.samples.index.nunique()
         scans = f"{len(self):,} {'spectrum' if len(self) == 1 else 'spectra'}"
-        scans += f" of {counted(distinct, 'sample')}" if distinct < len(self) else ""
-        bands = counted(len(self.bands), "band")
+        scans += f" of {format_count(distinct, 'sample')}" if distinct < len(self) else ""
+        bands = format_count(len(self.bands), "band")
         return f"{scans}: {self.quantity}, {bands}, {axis.describe_runs(self.bands, self.runs, self.unit)}"
 
     def _tables(self) -> dict[str, Any]:

@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from spectra.core.arrays import Array
-from spectra.core.assessment import Assessment, conformal_quantile
-from spectra.core.folds import require_two_units
-from spectra.models.base import Regressor
-from spectra.models.embedding import Embedding
-from spectra.models.gp_kernel import Matern, fit_process
-from spectra.models.guard import Guard
+from spectra._utils.arrays import Array
+from spectra.base.applicability import ApplicabilityDomain
+from spectra.base.assessment import Assessment, conformal_quantile
+from spectra.base.regressor import Regressor
+from spectra.numerics.embedding import Embedding
+from spectra.numerics.gp_kernel import Matern, fit_gp
+from spectra.samples.folds import require_two_groups
 
 _LENGTHS = (0.7, 2, 6, 30)
 
@@ -50,14 +50,14 @@ class GaussianProcess(Regressor):
         if not 0 <= self.whitening <= 1 or not (self.length_scale is None or self.length_scale > 0):
             raise ValueError(f"whitening must lie from 0 to 1 and length_scale above 0, unlike in {self!r}.")
         matrix, data = self._prepare(X, y, groups)
-        require_two_units(data.units)
+        require_two_groups(data.group_ids)
         self.embedding_, self.mean_ = Embedding.learn(matrix, self.whitening), float(data.y.mean())
         forms = [Matern(length) for length in ([self.length_scale] if self.length_scale else _LENGTHS)]
         targets = (data.y - self.mean_)[:, None]
-        self.process_, residuals = fit_process(self.embedding_(matrix), targets, data.units, forms)
+        self.process_, residuals = fit_gp(self.embedding_(matrix), targets, data.group_ids, forms)
         self.length_scale_, self.noise_ = self.process_.covariance.length, float(self.process_.noise[0])
         self.held_out_residuals_ = residuals[:, 0]
-        self.guard_ = Guard.learn(matrix, data.units)
+        self._domain = ApplicabilityDomain.learn(matrix, data.group_ids)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -66,9 +66,9 @@ class GaussianProcess(Regressor):
     def _predict(self, matrix: Array) -> Array:
         return self.process_.predict(self.embedding_(matrix))[:, 0] + self.mean_
 
-    def assess_rows(self, matrix: Array, coverage: float) -> Assessment:
+    def _assess_rows(self, matrix: Array, coverage: float) -> Assessment:
         half = conformal_quantile(np.sort(np.abs(self.held_out_residuals_)), coverage)
-        doubts, remoteness = self.guard_.judge(matrix)
+        flags, remoteness = self._domain.check(matrix)
         return Assessment.around(
-            self._predict(matrix), half * np.maximum(remoteness, 1) ** 0.5, doubts, self.target_range_
+            self._predict(matrix), half * np.maximum(remoteness, 1) ** 0.5, flags, self._target_range
         )

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import Array, sum_squares
-from spectra.core.least_squares import orthonormal_basis
-from spectra.core.messages import check_share, listing
-from spectra.core.metrics import adjusted_r2
-from spectra.core.results import Result
-from spectra.core.sample_tables import Table
+from spectra._utils.arguments import check_share
+from spectra._utils.arrays import Array, sum_squares
+from spectra._utils.messages import format_list
+from spectra._utils.results import Result
+from spectra.numerics.least_squares import orthonormal_basis
+from spectra.numerics.metrics import adjusted_r2
 from spectra.ordination.permutation_tests import Hypothesis
+from spectra.samples.sample_tables import Table
 
 
 class ForwardSelection(Result):
@@ -60,7 +61,7 @@ class ForwardSelection(Result):
         )
 
     def _title(self) -> str:
-        return f"Forward selection: {listing(self.selected, 20) or 'no term'}"
+        return f"Forward selection: {format_list(self.selected, 20) or 'no term'}"
 
     def _tables(self) -> dict[str, Any]:
         return {"Steps": self.table} if self.selected else {}

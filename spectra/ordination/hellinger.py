@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import safe_divide
-from spectra.core.containers import frame_numbers
-from spectra.core.messages import quoted
+from spectra._utils.arrays import safe_divide
+from spectra._utils.messages import quoted
+from spectra.core.frames import frame_numbers
 
 
 def hellinger(table: Any) -> Any:

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import Array, chunks, sum_squares
-from spectra.core.folds import SEED
-from spectra.core.least_squares import residuals
-from spectra.core.messages import check_count, progress
-from spectra.core.metrics import f_statistic, permutation_p
-from spectra.core.permutations import permute_within
-from spectra.core.results import Result
+from spectra._utils.arguments import check_count
+from spectra._utils.arrays import Array, chunks, sum_squares
+from spectra._utils.progress import progress
+from spectra._utils.results import Result
+from spectra._utils.seed import SEED
+from spectra.numerics.least_squares import residuals
+from spectra.numerics.metrics import f_statistic, permutation_p
+from spectra.numerics.permutations import permute_within
 
 
 class PermutationTest(Result):

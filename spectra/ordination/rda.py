@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import Array, column_scales, safe_divide, sum_squares
-from spectra.core.least_squares import orthonormal_basis, residuals
-from spectra.core.messages import check_choice, listing
-from spectra.core.metrics import adjusted_r2
-from spectra.core.results import Result
-from spectra.core.sample_tables import SampleTables, require_residual_df
+from spectra._utils.arguments import check_choice
+from spectra._utils.arrays import Array, column_scales, safe_divide, sum_squares
+from spectra._utils.messages import format_list
+from spectra._utils.results import Result
+from spectra.numerics.least_squares import orthonormal_basis, residuals
+from spectra.numerics.metrics import adjusted_r2
 from spectra.ordination.forward import ForwardSelection
 from spectra.ordination.permutation_tests import Hypothesis, PermutationTest, compressed, orders_for
 from spectra.plots.ordination import plot_triplot
+from spectra.samples.sample_tables import SampleTables, require_residual_df
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +76,7 @@ class RDA(Result):
         self.aliased = [name for at, name in enumerate(self._X.design.columns) if at not in kept]
         self.notes = data.notes
         if self.aliased:
-            self.notes += (f"These add nothing to the columns before them: {listing(self.aliased)}.",)
+            self.notes += (f"These add nothing to the columns before them: {format_list(self.aliased)}.",)
 
     @cached_property
     def _unconstrained(self) -> tuple[Array, Array]:
@@ -192,7 +193,7 @@ class RDA(Result):
             f"{name} ({value / self.variance['total']:.1%} of the variance)"
             for name, value in values[:2].items()
         ]
-        known = self._data.tables["Y"].design.signature
+        known = self._data.tables["Y"].design.input_spec
         return plot_triplot(scores, names, known.unit if known else None, ax)
 
     def _title(self) -> str:

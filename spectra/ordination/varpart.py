@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from spectra.core.arrays import Array, sum_squares
-from spectra.core.least_squares import orthonormal_basis
-from spectra.core.metrics import adjusted_r2
-from spectra.core.results import Result
-from spectra.core.sample_tables import SampleTables, require_residual_df
+from spectra._utils.arrays import Array, sum_squares
+from spectra._utils.results import Result
+from spectra.numerics.least_squares import orthonormal_basis
+from spectra.numerics.metrics import adjusted_r2
 from spectra.ordination.permutation_tests import Hypothesis, PermutationTest, compressed, orders_for
 from spectra.ordination.rda import responses_of
 from spectra.plots.ordination import plot_venn
+from spectra.samples.sample_tables import SampleTables, require_residual_df
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,9 +5,9 @@ Reference: Clark and Roush (1984), Journal of Geophysical Research 89, 6329–63
 
 import numpy as np
 
+from spectra.base.step import Step
 from spectra.core.conversion import convert
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
 
 
 class ContinuumRemoval(Step):
@@ -19,7 +19,7 @@ class ContinuumRemoval(Step):
     array([[1. , 0.5, 1. ]])
     """
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         from spectral.algorithms.continuum import spectral_continuum
 
         if spectra.quantity in ("absorbance", "kubelka_munk"):
@@ -29,7 +29,7 @@ class ContinuumRemoval(Step):
         below = values < hull
         if (undefined := below & (hull <= 0)).any():
             raise ValueError(
-                f"ContinuumRemoval needs a hull above 0, but {spectra.place(undefined)}. Trim the noisy "
+                f"ContinuumRemoval needs a hull above 0, but {spectra._describe_first(undefined)}. Trim the noisy "
                 "ends, and apply this step before any that makes values negative."
             )
         removed = np.divide(values, hull, out=np.ones_like(values), where=below)

@@ -3,10 +3,10 @@
 Reference: Savitzky and Golay (1964), Analytical Chemistry 36, 1627–1639.
 """
 
-from spectra.core.band_maps import BandMap, savitzky_golay
-from spectra.core.messages import check_choice, check_count
+from spectra._utils.arguments import check_choice, check_count
+from spectra.bands.filters import BandMap, savitzky_golay
+from spectra.base.step import Step
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
 
 
 def _filter(spectra: Spectra, window: float | None, degree: int, order: int) -> BandMap:
@@ -51,7 +51,7 @@ class Derivative(Step):
         check_choice("order", self.order, (1, 2))
         return _filter(spectra, self.window, self.degree, self.order)
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         values = self.band_map(spectra)(spectra.values)
         name = ("first", "second")[self.order - 1]
         return spectra.replace(values=values, quantity=f"{name} derivative of {spectra.quantity}")
@@ -63,7 +63,7 @@ class Smooth(Step):
     def __init__(self, window: float, *, degree: int = 2) -> None:
         self.window, self.degree = window, degree
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         smoothing = _filter(spectra, self.window, self.degree, 0)
         if len(spectra.bands) > self.degree + 1 >= smoothing.weights.shape[1]:
             raise ValueError(

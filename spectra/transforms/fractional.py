@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy import linalg
 
-from spectra.core.arrays import Array
-from spectra.core.band_maps import interpolation
+from spectra._utils.arrays import Array
+from spectra.bands.filters import interpolation
+from spectra.base.step import Step
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
 
 
 class FractionalDerivative(Step):
@@ -25,7 +25,7 @@ class FractionalDerivative(Step):
     def __init__(self, order: float) -> None:
         self.order = order
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         if not 0 <= self.order <= 2:
             raise ValueError(f"order must lie from 0 to 2, but is {self.order!r}.")
         if not self.order:

@@ -4,10 +4,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from spectra.core.containers import is_unlabelled_frame
+from spectra.base.step import Step
 from spectra.core.conversion import convert, require_positive
+from spectra.core.frames import is_unlabelled_frame
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
 
 
 class Log(Step):
@@ -17,7 +17,7 @@ class Log(Step):
     array([[-1.,  0.]])
     """
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         require_positive(spectra, "log(R)")
         return spectra.replace(values=np.log10(spectra.values), quantity=f"log({spectra.quantity})")
 
@@ -25,7 +25,7 @@ class Log(Step):
 class Reciprocal(Step):
     """1/R."""
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         require_positive(spectra, "1/R")
         return spectra.replace(values=1 / spectra.values, quantity=f"1/({spectra.quantity})")
 
@@ -33,7 +33,7 @@ class Reciprocal(Step):
 class Sqrt(Step):
     """The square root."""
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         require_positive(spectra, "sqrt(R)", or_zero=True)
         return spectra.replace(values=np.sqrt(spectra.values), quantity=f"sqrt({spectra.quantity})")
 
@@ -49,7 +49,7 @@ class _Conversion(Step):
             spectra.quantity = self.source
         return spectra
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         return convert(spectra, self.result, self._name).replace()
 
 

@@ -1,36 +1,22 @@
 """Keep or remove ranges of bands."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from spectra.core.arrays import Array
-from spectra.core.axis import within
+from spectra._utils.arrays import Array
+from spectra.bands.axis import as_ranges, within
+from spectra.base.step import Step
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
-
-
-def as_ranges(ranges: Any, name: str) -> list[tuple[float, float]]:
-    """Pairs of ends, from one pair or several."""
-    try:
-        ends = np.array(ranges, float)
-        if ends.size and ends.shape[-1] != 2:
-            raise ValueError
-        return [(low, high) for low, high in np.sort(ends.reshape(-1, 2)).tolist()]
-    except (TypeError, ValueError, IndexError):
-        raise ValueError(
-            f"{name} must be pairs of ends, such as [(1350, 1450)], but is {ranges!r}."
-        ) from None
 
 
 class _KeepBands(Step):
-    takes_nan = True
+    _allows_nan = True
 
     def _mask(self, bands: Array) -> Array:
         raise NotImplementedError
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         keep = self._mask(spectra.bands)
         if not keep.any():
             raise ValueError(
@@ -40,7 +26,7 @@ class _KeepBands(Step):
         return spectra.keep_bands(keep)
 
     def _needed(self, spectra: Spectra) -> Spectra:
-        return self.apply(spectra[:: max(1, len(spectra) // 100)])
+        return self._apply(spectra[:: max(1, len(spectra) // 100)])
 
 
 class Trim(_KeepBands):

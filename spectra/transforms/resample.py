@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from spectra.core import axis
-from spectra.core.arrays import Array
-from spectra.core.band_maps import interpolation, locate
-from spectra.core.messages import listing
-from spectra.core.signature import Signature
+from spectra._utils.arrays import Array
+from spectra._utils.messages import format_list
+from spectra.bands import axis
+from spectra.bands.filters import interpolation, locate
+from spectra.base.step import Step
+from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
 
 # The share of a response that the spectra must cover: a band's centre may lie about a half-width from
 # their end.
@@ -61,7 +61,7 @@ class Resample(Step):
             raise ValueError(f"fwhm must be one width above 0, or one for each of the {len(bands)} bands.")
         return np.sort(bands), np.broadcast_to(np.array(self.fwhm, float), bands.shape)[np.argsort(bands)]
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         bands, fwhm = self._targets()
         if fwhm is None:
             lacking = locate(spectra.bands, spectra.runs, bands)[2] > 1e-9 * bands
@@ -71,7 +71,7 @@ class Resample(Step):
         if lacking.any():
             covered = axis.describe_runs(spectra.bands, spectra.runs, spectra.unit)
             raise ValueError(
-                f"The bands {listing(map(axis.band_label, bands[lacking]), 12, quote=False)} are not covered "
+                f"The bands {format_list(map(axis.band_label, bands[lacking]), 12, quote=False)} are not covered "
                 f"by these spectra ({covered}). Leave them out of bands, as to_sensor does."
             )
         if fwhm is None:
@@ -91,7 +91,7 @@ class Resample(Step):
 
     def _from_sensor(self, spectra: Spectra) -> bool:
         there = np.isin(self.output_.bands.round(6), spectra.bands.round(6)).all()
-        return bool(there and len(spectra.bands) < 0.75 * len(self.signature_.bands))
+        return bool(there and len(spectra.bands) < 0.75 * len(self._input_spec.bands))
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
-        self.output_ = Signature.of(self.apply(spectra[:: max(1, len(spectra) // 100)]))
+        self.output_ = InputSpec.of(self._apply(spectra[:: max(1, len(spectra) // 100)]))

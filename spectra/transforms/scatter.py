@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from spectra.core.arrays import Array, chunks, column_means, sum_squares
-from spectra.core.least_squares import residuals
-from spectra.core.messages import check_count, quoted
-from spectra.core.parallel import for_each
+from spectra._utils.arguments import check_count
+from spectra._utils.arrays import Array, chunks, column_means, sum_squares
+from spectra._utils.messages import quoted
+from spectra._utils.parallel import run_in_threads
+from spectra.base.step import Step
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
+from spectra.numerics.least_squares import residuals
 
 _BLOCK = 100_000
 
@@ -34,7 +35,7 @@ def standard_rows(values: Array) -> tuple[Array, Array]:
         factors[rows] = _inverses(np.sqrt(sum_squares(block) / max(1, width - 1)), means)
         block *= factors[rows, None]
 
-    for_each(work, chunks(len(values), width, _BLOCK))
+    run_in_threads(work, chunks(len(values), width, _BLOCK))
     return result, factors
 
 
@@ -44,11 +45,11 @@ class _Rescaling(Step):
         return spectra
 
 
-def _refuse_flat(spectra: Spectra, factors: Array, who: str) -> None:
+def _refuse_flat(spectra: Spectra, factors: Array, caller: str) -> None:
     if (flat := factors == 0).any():
-        spectra.require_finite(who)
+        spectra._require_finite(caller)
         raise ValueError(
-            f"{who} divides by a spectrum's variation, but sample "
+            f"{caller} divides by a spectrum's variation, but sample "
             f"{quoted(spectra.samples.index[flat.argmax()])} has none over its {len(spectra.bands)} "
             "feature(s). Leave that sample out."
         )
@@ -61,7 +62,7 @@ class SNV(_Rescaling):
     array([[-1.,  0.,  1.]])
     """
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         values, factors = standard_rows(spectra.values)
         _refuse_flat(spectra, factors, "SNV")
         return spectra.replace(values=values, quantity=f"SNV of {spectra.quantity}")
@@ -70,18 +71,18 @@ class SNV(_Rescaling):
 class MSC(_Rescaling):
     """Multiplicative scatter correction, against the mean of the fitted spectra (`reference_`)."""
 
-    learns = True
+    _learns = True
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
         self.reference_ = column_means(spectra.values)
         if not np.isfinite(self.reference_).all():
-            spectra.require_finite("MSC")
+            spectra._require_finite("MSC")
         if not np.ptp(self.reference_):
             raise ValueError(
                 f"MSC needs a mean spectrum that varies, but it is flat over {len(spectra.bands)} feature(s)."
             )
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         level = self.reference_.mean()
         slope = (self.reference_ - level) / sum_squares(self.reference_ - level)
         values, factors, average = (
@@ -96,7 +97,7 @@ class MSC(_Rescaling):
             np.subtract(spectra.values[rows], (means - level * slopes)[:, None], out=values[rows])
             values[rows] *= factors[rows, None]
 
-        for_each(work, chunks(len(values), len(slope), _BLOCK))
+        run_in_threads(work, chunks(len(values), len(slope), _BLOCK))
         _refuse_flat(spectra, factors, "MSC")
         return spectra.replace(values=values, quantity=f"MSC of {spectra.quantity}")
 
@@ -107,7 +108,7 @@ class Detrend(Step):
     def __init__(self, degree: int = 2) -> None:
         self.degree = degree
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         check_count("degree", self.degree, 0)
         x = (spectra.bands - spectra.bands.mean()) / (np.ptp(spectra.bands) / 2 or 1)
         basis = np.linalg.qr(np.polynomial.legendre.legvander(x, self.degree))[0]

@@ -5,22 +5,22 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from spectra.core.alignment import align
-from spectra.core.arrays import Array, centred, chunks, safe_divide, sum_squares
-from spectra.core.band_maps import BandMap, locate
-from spectra.core.containers import as_spectra
-from spectra.core.least_squares import residuals
-from spectra.core.messages import check_count
-from spectra.core.signature import Signature
+from spectra._utils.arguments import check_count
+from spectra._utils.arrays import Array, centred, chunks, safe_divide, sum_squares
+from spectra.bands.filters import BandMap, locate
+from spectra.base.step import Step
+from spectra.core.frames import as_spectra
+from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
-from spectra.transforms.base import Step
+from spectra.numerics.least_squares import residuals
+from spectra.samples.alignment import align
 
 _MOST_NEIGHBOURS = 301
 
 
-def _paired(first: Any, second: Any, name: str, who: str) -> tuple[Spectra, Spectra]:
+def _paired(first: Any, second: Any, name: str, caller: str) -> tuple[Spectra, Spectra]:
     """`first` with a row for each row of `second`, matched by sample id where both have ids."""
-    first, second = as_spectra(first, who), as_spectra(second, who)
+    first, second = as_spectra(first, caller), as_spectra(second, caller)
     if first.samples.index.has_duplicates and not first.samples.index.equals(second.samples.index):
         first = first.average_replicates()
     return align(first, second.samples.index, name), second
@@ -43,14 +43,14 @@ class EPO(Step):
     Minasny et al. (2011), Geoderma 167–168, 118–124.
     """
 
-    learns = True
+    _learns = True
 
     def __init__(self, dry: Any, wet: Any, n_components: int = 6) -> None:
         self.dry, self.wet, self.n_components = dry, wet, n_components
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
         check_count("n_components", self.n_components)
-        known = Signature.of(spectra)
+        known = InputSpec.of(spectra)
         dry, wet = (
             self._checked(known.conform(part, "EPO")) for part in _paired(self.dry, self.wet, "dry", "EPO")
         )
@@ -63,7 +63,7 @@ class EPO(Step):
         _, sizes, directions = randomized_svd(differences, count, n_oversamples=40, random_state=0)
         self.directions_ = directions[sizes > 1e-10 * sizes[0]]
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         values = np.ascontiguousarray(residuals(spectra.values.T, self.directions_.T).T)
         return spectra.replace(values=values, quantity=f"EPO of {spectra.quantity}")
 
@@ -87,7 +87,7 @@ class PDS(Step):
     Wang, Veltkamp and Kowalski (1991), Analytical Chemistry 63, 2750–2756.
     """
 
-    learns = True
+    _learns = True
 
     def __init__(self, source: Any, reference: Any, window: float = 20) -> None:
         self.source, self.reference, self.window = source, reference, window
@@ -98,12 +98,12 @@ class PDS(Step):
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
         reference, source = _paired(self.reference, self.source, "reference", "PDS")
-        source = self._checked(Signature.of(spectra).conform(source, "PDS"))
+        source = self._checked(InputSpec.of(spectra).conform(source, "PDS"))
         if source.quantity != reference.quantity:
             raise ValueError(
                 f"The source is {source.quantity} and the reference {reference.quantity}. Convert one first."
             )
-        reference.require_finite("PDS")
+        reference._require_finite("PDS")
         if len(source) < 4 or source.unit != reference.unit or not self.window > 0:
             raise ValueError(
                 "PDS needs at least 4 soils scanned on both instruments, one unit for both axes, and a "
@@ -122,9 +122,9 @@ class PDS(Step):
         parts = chunks(len(nearest), len(X) * (2 * half + 12))
         self.weights_ = np.concatenate([_ridge(X.T[self.sources_[part]], Y.T[part]) for part in parts])
         fitted = BandMap(self.sources_, self.weights_)(source.values.mean(axis=0)[None])[0]
-        self.offsets_, self.output_ = reference.values.mean(axis=0) - fitted, Signature.of(reference)
+        self.offsets_, self.output_ = reference.values.mean(axis=0) - fitted, InputSpec.of(reference)
 
-    def apply(self, spectra: Spectra) -> Spectra:
+    def _apply(self, spectra: Spectra) -> Spectra:
         values = BandMap(self.sources_, self.weights_)(spectra.values) + self.offsets_
         return spectra.replace(values=values, bands=self.output_.bands, breaks=self.output_.breaks)
 

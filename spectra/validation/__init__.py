@@ -1,1 +1,1 @@
-"""Held-out errors, intervals, checks and sampling."""
+"""Held-out errors of any estimator."""

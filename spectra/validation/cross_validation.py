@@ -9,16 +9,17 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from spectra.core.alignment import predictors
-from spectra.core.arrays import Array
-from spectra.core.containers import take_rows
-from spectra.core.folds import Folds, folds_for
-from spectra.core.labelled import Labelled, labelled
-from spectra.core.messages import listing, progress, warn
-from spectra.core.metrics import prediction_metrics
-from spectra.core.results import Result, with_unit
-from spectra.models.base import final_estimator, single_target
+from spectra._utils.arrays import Array
+from spectra._utils.messages import format_list, warn
+from spectra._utils.progress import progress
+from spectra._utils.results import Result, with_unit
+from spectra.base.regressor import final_estimator
+from spectra.core.frames import take_rows
+from spectra.numerics.metrics import prediction_metrics
 from spectra.plots.predictions import plot_predictions
+from spectra.samples.alignment import predictors
+from spectra.samples.folds import Folds, folds_for
+from spectra.samples.training_rows import TrainingRows, single_target, training_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +35,7 @@ class Validation(Result):
     metrics : Series with `r2`, `rmse`, `mae`, `bias`, `rpd`, `rpiq`, `ccc`, `n` (samples) and `n_missing`.
     """
 
-    def __init__(self, data: Labelled, predicted: Array, folds: Folds | None, unit: str | None) -> None:
+    def __init__(self, data: TrainingRows, predicted: Array, folds: Folds | None, unit: str | None) -> None:
         rows = np.arange(len(data.y)) if folds is None else folds.rows
         order = np.argsort(rows, kind="stable")
         measured, predicted = data.y[rows[order]], predicted[order]
@@ -90,28 +91,32 @@ def cross_validate(
     >>> len(result.predictions)
     125
     """
-    data = single_target(labelled(spectra, target, groups, least=3), "cross_validate")
-    X, folds, units = data.rows_of(predictors(spectra, target, groups)), folds_for(data, cv), data.units
+    data = single_target(training_rows(spectra, target, groups, min_samples=3), "cross_validate")
+    X, folds, group_ids = (
+        data.rows_of(predictors(spectra, target, groups)),
+        folds_for(data, cv),
+        data.group_ids,
+    )
     y = pd.Series(data.y, data.ids, name=data.name)
-    tasks = (delayed(_fit_and_predict)(model, X, y, units, train, test) for train, test in folds)
+    tasks = (delayed(_fit_and_predict)(model, X, y, group_ids, train, test) for train, test in folds)
     parts = progress(Parallel(n_jobs, return_as="generator")(tasks), "Folds", len(folds))
     return Validation(data, np.concatenate(list(parts)), folds, target_unit)
 
 
 def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None = None) -> Validation:
     """The errors of a fitted model on an independent set: samples that played no part in its fit."""
-    data = single_target(labelled(spectra, target, varying=False), "validate")
+    data = single_target(training_rows(spectra, target, varying=False), "validate")
     predicted = model.predict(data.rows_of(predictors(spectra, target, None)))
     last = final_estimator(model)
     result = Validation(data, np.ravel(predicted), None, target_unit or getattr(last, "target_unit", None))
-    seen = np.isin(data.fingerprints(), getattr(last, "fingerprints_", []))
+    seen = np.isin(data.fingerprints(), getattr(last, "_id_checksums", []))
     # Numbered samples of two sets can share a number and a rounded value by chance.
     if seen.sum() > max(2, len(seen) / 10):
         result.method = "Not independent"
         result.notes += (
             warn(
                 f"{seen.sum():,} of these samples were in the model's fit "
-                f"({listing(data.ids[data.first_scans][seen])}), so the errors are too small. Leave them "
+                f"({format_list(data.ids[data.first_scans][seen])}), so the errors are too small. Leave them "
                 "out, or use cross_validate."
             ),
         )
@@ -120,9 +125,9 @@ def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None =
     return result
 
 
-def _fit_and_predict(model: Any, X: Any, y: pd.Series, units: Array, train: Array, test: Array) -> Array:
+def _fit_and_predict(model: Any, X: Any, y: pd.Series, group_ids: Array, train: Array, test: Array) -> Array:
     fitted = clone(model).fit(
-        take_rows(X, train), y.iloc[train], **dict.fromkeys(_group_arguments(model), units[train])
+        take_rows(X, train), y.iloc[train], **dict.fromkeys(_group_arguments(model), group_ids[train])
     )
     return np.ravel(fitted.predict(take_rows(X, test)))
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import spectra as sp
-from spectra.models import gp_kernel
+from spectra.numerics import gp_kernel
 from tests.helpers import close
 
 
@@ -20,7 +20,7 @@ def test_each_route_equals_refits_by_scikit_learn(monkeypatch, tuned, exact, tol
         np.arange(70) % 30,
         gp_kernel.Matern(2),
     )
-    process, residuals = gp_kernel.fit_process(points, y[:, None], units, [form])
+    process, residuals = gp_kernel.fit_gp(points, y[:, None], units, [form])
     peer = GaussianProcessRegressor(
         form.height * kernels.Matern(2, nu=1.5), alpha=process.noise[0], optimizer=None
     )

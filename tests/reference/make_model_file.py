@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 import spectra as sp
 from spectra import transforms as t
-from spectra.workflows.model_file import FORMAT
+from spectra.model_file.archive import FORMAT
 
 BANDS = np.arange(500.0, 1100, 20)
 

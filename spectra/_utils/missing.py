@@ -1,0 +1,3 @@
+"""Numbers that stand for a missing value."""
+
+MISSING_CODES = (-999, -9999, -99999, -999.9, -9999.9)

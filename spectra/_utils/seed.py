@@ -1,0 +1,3 @@
+"""The seed behind every shuffle, so that results repeat."""
+
+SEED = 0

@@ -1,0 +1,1 @@
+"""The spectral axis, its headers, its filters, and what the values measure."""

@@ -1,0 +1,1 @@
+"""What all estimators share: their inputs, their assessment, and being saved."""

@@ -1,0 +1,137 @@
+"""Accept a DataFrame with band headers wherever Spectra are taken, and hand back the same kind."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spectra._utils.arrays import Array
+from spectra._utils.messages import format_list, quoted
+from spectra.bands.axis import resolve_unit
+from spectra.bands.headers import MANY_BANDS, BandColumns, find_bands
+from spectra.bands.inference import interpret
+from spectra.core.spectra import FRAME_KEY, Spectra
+
+_SENSOR_BANDS = 6
+
+
+class LabValues:
+    """Rides in the attrs of a table that was made from spectra, so that a later step can find its
+    target by name.
+    """
+
+    def __init__(self, samples: pd.DataFrame) -> None:
+        self.samples = samples
+
+    def __deepcopy__(self, memo: Any) -> "LabValues":
+        return self
+
+    @staticmethod
+    def behind(X: Any, name: str) -> Any:
+        """The table in which to look for a column: `X`, unless it lacks the name and has lab values
+        behind it.
+        """
+        lab = X.attrs.get("lab") if isinstance(X, pd.DataFrame) and name not in X else None
+        return lab.samples if isinstance(lab, LabValues) and lab.samples.index.equals(X.index) else X
+
+
+def holds_spectra(X: Any) -> bool:
+    """Whether a model's input is spectra, rather than a table of other predictors."""
+    if not isinstance(X, pd.DataFrame):
+        return isinstance(X, Spectra)
+    columns = band_columns(X)
+    count = len(columns.bands) if columns else 0
+    # A few chosen bands beside other columns are predictors like those.
+    enough = count >= _SENSOR_BANDS or count == X.shape[1] > 1
+    bare = bool(columns and enough and all(str(label)[0].isdigit() for label in X.columns[columns.positions]))
+    return bare or count >= MANY_BANDS or count == X.attrs.get(FRAME_KEY, {}).get("n_bands")
+
+
+def is_unlabelled_frame(X: Any) -> bool:
+    """Whether `X` is a frame that the user made or recalculated, and so does not say what its values are."""
+    if not isinstance(X, pd.DataFrame):
+        return False
+    columns = band_columns(X)
+    if FRAME_KEY not in X.attrs or columns is None:
+        return True
+    band, original = X.attrs[FRAME_KEY]["probe"]
+    probe = frame_numbers(X.iloc[:, columns.positions[columns.bands == band]])
+    return not np.isin(
+        probe[~np.isnan(probe)].astype("<f4"), np.frombuffer(bytes.fromhex(original), "<f4")
+    ).all()
+
+
+def band_columns(frame: pd.DataFrame) -> BandColumns | None:
+    if FRAME_KEY in frame.attrs:
+        # Frames that we made have bands, and nothing else, as floating-point labels.
+        positions = np.flatnonzero([isinstance(label, float) for label in frame.columns])
+        if len(positions):
+            return BandColumns(positions, frame.columns[positions].to_numpy(float))
+    return find_bands(frame.columns)
+
+
+def refuse_path(X: Any, caller: str) -> None:
+    if isinstance(X, str | PathLike):
+        raise ValueError(f"{caller} takes spectra, not the name of a file. Pass read({str(X)!r}).")
+
+
+def as_spectra(X: Any, caller: str) -> Spectra:
+    """Spectra with exactly the values of `X`."""
+    if isinstance(X, Spectra):
+        return X
+    refuse_path(X, caller)
+    columns = band_columns(X) if isinstance(X, pd.DataFrame) else None
+    if columns is None:
+        raise ValueError(
+            f"{caller} needs to know the wavelengths, but this {type(X).__name__} has none. "
+            "Pass Spectra(values, bands), or a DataFrame whose headers are the bands."
+        )
+    stated = X.attrs.get(FRAME_KEY, {})
+    values = frame_numbers(X.iloc[:, columns.positions])
+    bands, unit = resolve_unit(columns.bands, stated.get("unit", columns.unit))
+    if is_unlabelled_frame(X):
+        quantity = interpret(values, bands, unit, columns.quantity, None).quantity
+    else:
+        quantity = stated["quantity"]
+    others = X.iloc[:, np.setdiff1d(np.arange(X.shape[1]), columns.positions)]
+    others.attrs = {}
+    spectra = Spectra(values, bands, unit=unit, quantity=quantity, samples=others)
+    spectra.breaks = tuple(stated.get("breaks", ()))
+    return spectra
+
+
+def frame_numbers(frame: pd.DataFrame) -> Array:
+    try:
+        return np.ascontiguousarray(frame.to_numpy(float, na_value=np.nan))
+    except (TypeError, ValueError):
+        numbers = frame.apply(pd.to_numeric, errors="coerce")
+        cells = frame.iloc[:, at := int((numbers.isna() & frame.notna()).any().to_numpy().argmax())].dropna()
+        # Decimal commas are read once the other cells of their column are numbers.
+        wrong = cells[pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce").isna()]
+        wrong = wrong if len(wrong) else cells[pd.to_numeric(cells, errors="coerce").isna()]
+        places = format_list(
+            dict.fromkeys(f"sample {quoted(row)} has {cell!r}" for row, cell in wrong.items()), quote=False
+        )
+        raise ValueError(
+            f"Column {quoted(frame.columns[at])} must hold numbers, but {places}. Correct or empty such "
+            "cells."
+        ) from None
+
+
+def in_container_of(original: Any, spectra: Spectra) -> Any:
+    """`spectra` in the kind of container that `original` is; a frame's bands keep their headers."""
+    if isinstance(original, Spectra):
+        return spectra
+    frame, columns = spectra.to_frame(), band_columns(original)
+    assert columns is not None
+    headers = dict(zip(columns.bands, original.columns[columns.positions], strict=True))
+    if len(spectra.bands) >= MANY_BANDS and all(band in headers for band in spectra.bands):
+        frame.columns = pd.Index([*spectra.samples.columns, *(headers[band] for band in spectra.bands)])
+    return frame
+
+
+def take_rows(X: Any, rows: Array) -> Any:
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X.iloc[rows]
+    return X[rows] if isinstance(X, Spectra) else np.asarray(X)[rows]

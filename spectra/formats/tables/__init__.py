@@ -1,0 +1,1 @@
+"""Spectra in delimited text and in workbooks."""

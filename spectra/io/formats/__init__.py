@@ -1,1 +1,0 @@
-"""A reader for each instrument format: `read(path, options)` returns `Scans`."""

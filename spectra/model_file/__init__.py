@@ -1,0 +1,1 @@
+"""Opening model files of every format."""

@@ -1,0 +1,1 @@
+"""Checks of scans and of lab values: arrays in, findings out."""

@@ -1,0 +1,1 @@
+"""Targets, which rows belong together, folds, splits and design matrices."""

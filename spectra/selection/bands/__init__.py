@@ -1,0 +1,1 @@
+"""Choosing the bands of a spectrum."""

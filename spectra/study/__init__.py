@@ -1,0 +1,1 @@
+"""Comparing transforms, for a paper."""

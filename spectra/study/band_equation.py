@@ -1,0 +1,75 @@
+"""One row of the study as a model that predicts from raw spectra."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spectra._utils.arrays import Array
+from spectra._utils.results import Result, Summary
+from spectra.core.input_spec import InputSpec
+from spectra.core.spectra import Spectra
+from spectra.models.linear.ols import OLS
+
+
+class BandEquation(Result):
+    """A transform of reflectance, a few bands, and a regression on them.
+
+    Attributes
+    ----------
+    name : the transform, such as "(1/R)'". In the equation, X863 is that transform at 863 nm.
+    bands_, equation_, coef_, intercept_
+    ols_ : the fitted `OLS`, on the transformed bands.
+    """
+
+    def __init__(self, name: str, input_spec: InputSpec, steps: list[Any], needed: Array, ols: OLS) -> None:
+        self.name, self._input_spec, self.steps, self.needed_, self.ols_ = (
+            name,
+            input_spec,
+            steps,
+            needed,
+            ols,
+        )
+        self.bands_ = np.array(ols._design.labels, float)
+        self.equation_, self.coef_, self.intercept_ = ols.equation_, ols.coef_, ols.intercept_
+        self.target_, self.target_unit = ols.target_, ols.target_unit
+
+    def transform(self, spectra: Any) -> Spectra:
+        """The transformed values at the equation's bands."""
+        known, caller = self._input_spec, f"The equation for {self.name}"
+        result = known.match_axis(known.accept(spectra, caller), caller)
+        if not self.needed_.all():
+            # Noise in a band that the equation never reads is no reason to refuse a spectrum.
+            filler = np.median(result.values[:, self.needed_], axis=1, keepdims=True)
+            result.keep_bands(self.needed_)._require_finite(caller)
+            result = result.replace(values=np.where(self.needed_, result.values, np.abs(filler) + 1e-9))
+        result._require_finite(caller)
+        result = known.match_quantity(result, caller)
+        for step in self.steps:
+            result = step.transform(result)
+        return result.keep_bands(np.searchsorted(result.bands, self.bands_))
+
+    def predict(self, spectra: Any) -> Array:
+        return self.transform(spectra).values @ self.coef_ + self.intercept_
+
+    def predict_interval(
+        self, spectra: Any, *, coverage: float = 0.95, kind: str = "prediction"
+    ) -> pd.DataFrame:
+        """As `OLS.predict_interval`, which takes the bands as given and so runs somewhat narrow."""
+        return self.ols_.predict_interval(self.transform(spectra), coverage=coverage, kind=kind)
+
+    def summary(self) -> Summary:
+        return self.ols_.summary()
+
+    def save(self, path: str | Path) -> None:
+        """Write the model to a file that `spectra.load` opens."""
+        from spectra.model_file.archive import save
+
+        save(self, path)
+
+    def _title(self) -> str:
+        return f"{self.equation_}, where X is {self.name} at that band in {self._input_spec.unit}"
+
+    def _tables(self) -> dict[str, Any]:
+        return self.summary().tables
