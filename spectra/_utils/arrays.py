@@ -29,6 +29,18 @@ def sum_squares(values: Array, axis: int = -1) -> Array:
     return np.einsum("...i,...i->...", moved, moved)
 
 
+def masked_sums_of_squares(deviations: Array, masks: Array) -> Array:
+    """For each row of 0/1 `masks`, each column's sum of squares about the mean of the rows that it marks.
+
+    `deviations` is (rows, columns), `masks` is (fits, rows), and the result is (fits, columns). Centre the
+    columns first: a large mean would cancel the digits that matter. Rounding can leave the result for a
+    constant column a little either side of zero.
+    """
+    n_rows = masks.sum(axis=-1, keepdims=True)
+    sums = masks @ deviations
+    return masks @ deviations**2 - sums**2 / n_rows
+
+
 def safe_divide(top: Any, bottom: Any) -> Array:
     """top / bottom, and 0 where bottom is 0."""
     shape = np.broadcast_shapes(np.shape(top), np.shape(bottom))

@@ -74,6 +74,11 @@ def run_numbers(runs: list[slice]) -> Array:
     return np.repeat(np.arange(len(runs)), [run.stop - run.start for run in runs])
 
 
+def gap_midpoints(bands: Array, runs: list[slice]) -> tuple[float, ...]:
+    """The midpoint of each gap between runs."""
+    return tuple(float(bands[run.start - 1] + bands[run.start]) / 2 for run in runs[1:])
+
+
 def local_steps(bands: Array, runs: list[slice]) -> Array:
     """The spacing around each band, evened out over rounded labels; 0 for a band that stands alone."""
     steps = np.zeros(len(bands))
