@@ -34,8 +34,19 @@ def test_from_a_table_to_a_model_a_sheet_and_a_map(coarse, tmp_path):
         assert main(line.split()) == 0
     expected = sp.load("som.spectra").assess(coarse)["prediction"]
     close(pd.read_excel("results.xlsx")["prediction"], expected)
-    close(np.fromfile("map.img", "<f4")[:125], expected, 1e-6)
-    assert (tmp_path / "som.html").exists() and (tmp_path / "map.png").exists()
+    first_layer = np.fromfile("map.img", "<f4")[: len(coarse)]
+    close(first_layer, expected, 1e-6)
+    assert (tmp_path / "som.html").exists()
+    assert (tmp_path / "map.png").exists()
+
+
+def test_an_earlier_result_in_the_folder_of_spectra_may_be_replaced(coarse, tmp_path):
+    sp.save(sp.PLS(2).fit(coarse, "som"), "som.spectra")
+    (tmp_path / "scans").mkdir()
+    coarse.save("scans/soils.csv")
+    command = ["predict", "som.spectra", "scans", "--out", "scans/results.csv"]
+    assert main(command) == 0
+    assert main(command) == 0
 
 
 @pytest.mark.parametrize(
@@ -48,6 +59,7 @@ def test_from_a_table_to_a_model_a_sheet_and_a_map(coarse, tmp_path):
         ("predict soils.csv soils.csv --out r.csv", "no model file"),
         ("convert soils.csv --out soils.csv", "overwrite"),
         ("convert . --out soils.csv", "overwritten"),
+        ("calibrate soils.csv --target som --out m.html --report m.html", "already uses 'm.html'"),
         ("compare soils.csv --target som --target ph", "one --target"),
         ("convert soils.csv --out soils.doc", "must end in"),
     ],
@@ -55,7 +67,9 @@ def test_from_a_table_to_a_model_a_sheet_and_a_map(coarse, tmp_path):
 def test_bad_input_gives_one_message_and_no_output(line, cause, capsys, tmp_path):
     assert main(line.split()) == 1
     printed = capsys.readouterr()
-    assert cause in printed.err and printed.err.count("\n") == 1 and not printed.out
+    assert cause in printed.err
+    assert printed.err.count("\n") == 1
+    assert not printed.out
     assert [file.name for file in tmp_path.iterdir()] == ["soils.csv"]
 
 
@@ -63,4 +77,5 @@ def test_help_loads_no_heavy_library():
     run = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "spectra", "--help"], capture_output=True, text=True
     )
-    assert "compare" in run.stdout and "numpy" not in run.stderr
+    assert "compare" in run.stdout
+    assert "numpy" not in run.stderr
