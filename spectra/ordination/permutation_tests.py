@@ -1,109 +1,123 @@
-"""Permutation tests of constrained variance, by permuting the residuals of the conditions.
+"""The permutations, the tests of an RDA's axes and terms, and the table that holds them."""
 
-Reference: Legendre, Oksanen and ter Braak (2011), Methods in Ecology and Evolution 2, 269–277.
-"""
-
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from spectra._utils.arguments import check_count
-from spectra._utils.arrays import Array, chunks, sum_squares
-from spectra._utils.progress import progress
+from spectra._utils.arrays import Array, chunks
 from spectra._utils.results import Result
 from spectra._utils.seed import SEED
-from spectra.numerics.least_squares import residuals
-from spectra.numerics.metrics import f_statistic, permutation_p
+from spectra.numerics.least_squares import orthonormal_basis
 from spectra.numerics.permutations import permute_within
+from spectra.ordination.hypothesis import FTest, Hypothesis
+from spectra.samples.sample_tables import Table
 
 
 class PermutationTest(Result):
-    """`.table` has a row for each test.
+    """The result of `RDA.test` and `Partition.test`.
 
-    `.f` and `.p_value` are numbers for one test, and Series for several.
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each test, with its `df`, the `variance` explained, `f` and `p_value`.
+    f : float or Series
+        The pseudo-F statistic: a number for the test of a whole model, and otherwise one for each test.
+    p_value : float or Series
+        The share of the orders, counting the observed one, whose F is at least the observed F.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> test = sp.rda(sp.example(), ["som", "ph"]).test(99)
+    >>> test.table.columns.tolist()
+    ['df', 'variance', 'f', 'p_value']
+    >>> test.p_value
+    0.01
     """
 
     def __init__(
-        self, title: str, rows: dict[Any, dict[str, float]], count: int, *, single: bool = False
+        self, title: str, tests: Mapping[Any, FTest], n_permutations: int, *, single: bool = False
     ) -> None:
-        self.table, self.title = (
-            pd.DataFrame.from_dict(rows, orient="index"),
-            f"{title}, {count:,} permutations",
-        )
-        self.f: Any = float(self.table["f"].iloc[0]) if single else self.table["f"]
-        self.p_value: Any = float(self.table["p_value"].iloc[0]) if single else self.table["p_value"]
+        self._heading = f"{title}, {n_permutations:,} permutations"
+        self.table = pd.DataFrame.from_dict(dict(tests), orient="index")
+        self.f: float | pd.Series = self.table["f"]
+        self.p_value: float | pd.Series = self.table["p_value"]
+        if single:
+            self.f = float(self.table["f"].iloc[0])
+            self.p_value = float(self.table["p_value"].iloc[0])
 
     def _title(self) -> str:
-        return self.title
+        return self._heading
 
-    def _tables(self) -> dict[str, Any]:
+    def _tables(self) -> dict[str, pd.DataFrame]:
         return {"Tests": self.table}
 
 
-def orders_for(permutations: Any, blocks: Array) -> Array:
+def permutation_orders(permutations: int | ArrayLike, blocks: Array) -> Array:
     """Seeded orders of the samples within blocks, or the user's own rows of positions."""
     if np.ndim(permutations) == 2:
         orders = np.asarray(permutations)
-        if orders.shape[1] != len(blocks) or (np.sort(orders) != np.arange(len(blocks))).any():
-            raise ValueError(
-                f"Each row of permutations must hold the positions 0 to {len(blocks) - 1}, once each."
-            )
+        _check_orders(orders, len(blocks))
         return orders
     check_count("permutations", permutations)
-    if np.bincount(blocks).max() < 2:
+    return _random_orders(cast(int, permutations), blocks)
+
+
+def _check_orders(orders: Array, n_samples: int) -> None:
+    if orders.shape[1] != n_samples or (np.sort(orders) != np.arange(n_samples)).any():
+        raise ValueError(f"Each row of permutations must hold the positions 0 to {n_samples - 1}, once each.")
+
+
+def _random_orders(count: int, blocks: Array) -> Array:
+    largest_block = np.bincount(blocks).max()
+    if largest_block < 2:
         raise ValueError("Every block holds one sample, so nothing can be permuted. Give larger blocks.")
     rng = np.random.default_rng(SEED)
-    parts = chunks(permutations, len(blocks))
-    return np.concatenate(
-        [permute_within(blocks, part.stop - part.start, rng).astype(np.int32) for part in parts]
-    )
+    batches = []
+    for batch in chunks(count, len(blocks)):
+        orders = permute_within(blocks, batch.stop - batch.start, rng)
+        batches.append(orders.astype(np.int32))  # half the memory of the default
+    return np.concatenate(batches)
 
 
-def compressed(Y: Array) -> Array:
-    """The same YYᵀ from no more columns than rows."""
-    return np.transpose(np.linalg.qr(Y.T, mode="r")) if Y.shape[1] > 2 * len(Y) else Y
+def model_test(model: Hypothesis, orders: Array) -> PermutationTest:
+    """Test all the predictors together."""
+    return PermutationTest("Test of all constraints", {"model": model.test(orders)}, len(orders), single=True)
 
 
-@dataclass
-class Hypothesis:
-    """Orthonormal bases: of the conditions, and of what the predictors add to them."""
+def axis_tests(model: Hypothesis, orders: Array, fitted_scores: Array, names: pd.Index) -> PermutationTest:
+    """Test each constrained axis, with the axes before it among the conditions."""
+    tests = {}
+    for number, name in enumerate(names):
+        earlier_axes = fitted_scores[:, :number]
+        condition_basis = np.hstack([model.condition_basis, earlier_axes])
+        remaining_basis, _ = orthonormal_basis(model.predictor_basis, condition_basis)
+        hypothesis = Hypothesis(model.responses, condition_basis, remaining_basis)
+        tests[name] = hypothesis.test_first_axis(orders)
+    return PermutationTest("Tests of each axis after those before it", tests, len(orders))
 
-    Y: Array
-    given: Array
-    basis: Array
 
-    def test(
-        self, orders: Array, parts: list[Array] | None = None, *, first_axis: bool = False
-    ) -> list[dict[str, float]]:
-        """A row for each part of the predictors' space, given as an orthonormal basis; by default for
-        all of it.
-        """
-        rest, n, known = residuals(self.Y, self.given), len(self.Y), self.given.shape[1]
-        whole, total = np.hstack([self.given, self.basis]), np.vdot(rest, rest)
-        turns = [None] if parts is None else [part.T @ self.basis for part in parts]
-        sizes = np.array(
-            [1 if first_axis else self.basis.shape[1]] if parts is None else [part.shape[1] for part in parts]
-        )
-        orders = np.vstack([np.arange(n), orders])
-        explained, unexplained = np.empty((len(orders), len(turns))), np.empty((len(orders), 1))
-        for some in progress(
-            list(chunks(len(orders), whole.shape[1] * max(rest.shape), 3_000_000)), "Permutations"
-        ):
-            # Moving the few columns of the basis the other way is the same as moving the many responses.
-            moved = np.empty((whole.shape[1], len(orders[some]), n))
-            moved[:, np.arange(moved.shape[1])[:, None], orders[some]] = whole.T[:, None]
-            fitted = (moved.reshape(-1, n) @ rest).reshape(*moved.shape[:2], -1).transpose(1, 0, 2)
-            unexplained[some, 0] = total - sum_squares(fitted).sum(axis=1)
-            for number, turn in enumerate(turns):
-                part = fitted[:, known:] if turn is None else turn @ fitted[:, known:]
-                explained[some, number] = (
-                    np.linalg.eigvalsh(part @ part.transpose(0, 2, 1))[:, -1]
-                    if first_axis
-                    else sum_squares(part).sum(axis=1)
-                )
-        f = f_statistic(explained, sizes, unexplained.clip(min=0), n - whole.shape[1] - 1)
-        p_values = np.where(sizes > 0, permutation_p(f[0], f[1:]), np.nan)
-        columns = zip(sizes.tolist(), explained[0] / (n - 1), f[0], p_values, strict=True)
-        return [dict(zip(("df", "variance", "f", "p_value"), row, strict=True)) for row in columns]
+def term_tests(model: Hypothesis, orders: Array, predictors: Table, *, marginal: bool) -> PermutationTest:
+    """Test what each term adds to the terms before it or, if `marginal`, to all the others."""
+    X = predictors.deviations
+    term_bases = []
+    for columns in predictors.design.terms:
+        if marginal:
+            other_terms = np.delete(X, columns, axis=1)
+        else:
+            # A factor with one level has no columns.
+            first_column = columns.min(initial=X.shape[1])
+            other_terms = X[:, :first_column]
+        others_basis, _ = orthonormal_basis(other_terms, model.condition_basis)
+        allowed_for = np.hstack([model.condition_basis, others_basis])
+        term_basis, _ = orthonormal_basis(X[:, columns], allowed_for)
+        term_bases.append(term_basis)
+
+    results = model.test_subspaces(orders, term_bases)
+    tests = dict(zip(predictors.design.labels, results, strict=True))
+    after = "all others" if marginal else "those before it"
+    return PermutationTest(f"Tests of each term after {after}", tests, len(orders))

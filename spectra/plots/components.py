@@ -10,49 +10,39 @@ from spectra.plots import labels, style
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_NAMES = 40
+# More names than these cannot be read: beside points, and down the side of a figure.
+_MAX_NAMED_POINTS = 40
+_MAX_NAMED_ROWS = 80
 
 
-def plot_errors(rmse: Any, q2: Any, chosen: int, ax: "Axes | None") -> "Axes":
+def plot_errors(
+    rmse: pd.Series | pd.DataFrame, q2: pd.Series | pd.DataFrame, chosen: int, ax: "Axes | None"
+) -> "Axes":
     """RMSE for one response. Many have different units, so they show Q²."""
     ax = style.axes(ax, (5.5, 3.6))
-    single = isinstance(rmse, pd.Series)
     ax.set_prop_cycle(color=style.PALETTE)
-    for name, curve in (rmse.to_frame() if single else q2).items():
-        ax.plot(
-            curve.index,
-            curve,
-            marker="o",
-            markersize=3,
-            linewidth=1,
-            label=None if single else style.plain(name),
-        )
+    line_style: dict[str, Any] = {"marker": "o", "markersize": 3, "linewidth": 1}
+    if isinstance(rmse, pd.Series):
+        ax.plot(rmse.index, rmse, **line_style)
+        ax.set_ylabel(f"Held-out RMSE of {style.plain(rmse.name)}")
+    else:
+        for response, curve in q2.items():
+            ax.plot(curve.index, curve, label=style.plain(response), **line_style)
+        ax.set_ylabel("Held-out $Q^2$")
     ax.axvline(chosen, color=style.GREY, linewidth=0.8, linestyle="--", label=f"chosen: {chosen}")
-    ax.set(
-        xlabel="Components",
-        ylabel=f"Held-out RMSE of {style.plain(rmse.name)}" if single else "Held-out $Q^2$",
-    )
+    ax.set_xlabel("Components")
     ax.locator_params(axis="x", integer=True)
     ax.legend(frameon=False, fontsize="small")
     return ax
 
 
-def _name_samples(ax: "Axes", points: pd.DataFrame) -> None:
-    if len(points) <= _MOST_NAMES:
-        ax.margins(0.1)
-        labels.name_points(
-            ax,
-            [(name, point, style.GREY) for name, point in zip(points.index, points.to_numpy(), strict=True)],
-        )
-
-
 def plot_points(points: pd.DataFrame, names: list[str], colors: pd.Series, ax: "Axes | None") -> "Axes":
+    """Samples on two components, whose `names` label the axes."""
     ax = style.axes(ax, (5.4, 4.2))
     style.zero_lines(ax)
-    many = len(points) > style.MOST_POINTS
-    dots = ax.scatter(
-        points.iloc[:, 0], points.iloc[:, 1], s=4 if many else 18, linewidths=0, rasterized=many
-    )
+    x, y = points.to_numpy().T
+    crowded = len(points) > style.MAX_FULL_SIZE_DOTS
+    dots = ax.scatter(x, y, s=4 if crowded else 18, linewidths=0, rasterized=crowded)
     style.colour_by(ax, dots, colors)
     ax.set(xlabel=names[0], ylabel=names[1])
     _name_samples(ax, points)
@@ -65,12 +55,22 @@ def plot_slope(points: pd.DataFrame, names: list[str], ax: "Axes | None") -> "Ax
     x, y = points.to_numpy().T
     style.zero_lines(ax)
     style.dots(ax, x, y)
+
+    slope = (x @ y) / (x @ x)
     ends = np.array([x.min(), x.max()])
-    ax.plot(ends, ends * (x @ y) / (x @ x), color=style.RED, linewidth=1)
+    ax.plot(ends, slope * ends, color=style.RED, linewidth=1)
+
+    correlation = np.corrcoef(x, y)[0, 1]
     ax.set(xlabel=style.plain(names[0]), ylabel=style.plain(names[1]))
-    ax.set_title(f"r = {np.corrcoef(x, y)[0, 1]:.2f}", loc="right", fontsize="medium")
+    ax.set_title(f"r = {correlation:.2f}", loc="right", fontsize="medium")
     _name_samples(ax, points)
     return ax
+
+
+def _name_samples(ax: "Axes", points: pd.DataFrame) -> None:
+    if len(points) <= _MAX_NAMED_POINTS:
+        ax.margins(0.1)
+        labels.name_points(ax, labels.named_rows(points, style.GREY))
 
 
 def plot_by_band(
@@ -83,17 +83,23 @@ def plot_by_band(
     level: float = 0,
     interval: bool = False,
 ) -> "Axes":
-    """A curve for each column or, with `interval`, one curve and its two bounds."""
+    """A curve for each column or, with `interval`, one curve and its two bounds. A line marks `level`."""
     ax = style.axes(ax)
-    bands, curves = style.with_open_gaps(table.index, runs), style.with_open_gaps(table.T, runs)
+    bands = style.with_open_gaps(table.index, runs)
+    curves = style.with_open_gaps(table.T, runs)  # (columns, bands)
     ax.axhline(level, color=style.GREY, linewidth=0.5)
+
+    names = table.columns
     if interval:
-        ax.fill_between(bands, curves[1], curves[2], color=style.BLUE, alpha=0.25, linewidth=0)
+        lower, upper = curves[1:3]
+        ax.fill_between(bands, lower, upper, color=style.BLUE, alpha=0.25, linewidth=0)
+        names = names[:1]
     ax.set_prop_cycle(color=style.PALETTE)
-    for name, curve in zip(table.columns[: 1 if interval else None], curves, strict=False):
+    for name, curve in zip(names, curves, strict=False):
         ax.plot(bands, curve, linewidth=0.9, label=name)
-    if table.shape[1] > 1 and not interval:
+    if len(names) > 1:
         ax.legend(frameon=False, fontsize="small")
+
     style.label_axis(ax, unit)
     ax.set_ylabel(style.plain(label))
     return ax
@@ -102,42 +108,61 @@ def plot_by_band(
 def plot_by_name(
     table: pd.DataFrame, label: str, ax: "Axes | None", *, level: float = 0, interval: bool = False
 ) -> "Axes":
-    named = len(table) <= 2 * _MOST_NAMES
-    ax = style.axes(ax, (5.5, 1.2 + 0.2 * len(table) if named else 6))
-    places, values = np.arange(len(table)), table.to_numpy().T
+    """As `plot_by_band`, for predictors that are not bands: a row of dots for each, from the top down."""
+    n_rows = len(table)
+    show_names = n_rows <= _MAX_NAMED_ROWS
+    height = 1.2 + 0.2 * n_rows if show_names else 6
+    ax = style.axes(ax, (5.5, height))
+    positions = np.arange(n_rows)
+    columns = table.to_numpy().T
     ax.axvline(level, color=style.GREY, linewidth=0.5)
+
+    names = table.columns
     if interval:
-        ax.hlines(places, values[1], values[2], color=style.BLUE, linewidth=1)
+        lower, upper = columns[1:3]
+        ax.hlines(positions, lower, upper, color=style.BLUE, linewidth=1)
+        names = names[:1]
     ax.set_prop_cycle(color=style.PALETTE)
-    for name, column in zip(table.columns[: 1 if interval else None], values, strict=False):
-        ax.plot(column, places, "o", markersize=4 if named else 1, label=name)
-    if table.shape[1] > 1 and not interval:
+    for name, column in zip(names, columns, strict=False):
+        ax.plot(column, positions, "o", markersize=4 if show_names else 1, label=name)
+    if len(names) > 1:
         ax.legend(frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
-    if named:
-        ax.set_yticks(places, list(map(style.plain, table.index)))
-    ax.set(xlabel=style.plain(label), ylim=(len(table) - 0.4, -0.6))
+
+    if show_names:
+        ax.set_yticks(positions, [style.plain(name) for name in table.index])
+    ax.set(xlabel=style.plain(label), ylim=(n_rows - 0.4, -0.6))
     return ax
 
 
 def plot_circle(
     x: pd.DataFrame, y: pd.DataFrame, names: list[str], unit: str | None, ax: "Axes | None"
 ) -> "Axes":
+    """Correlations of the predictors `x` (dots) and the responses `y` (arrows) with two components.
+
+    `unit` is that of the bands, or None if the predictors are not bands.
+    """
     ax = style.axes(ax, (6.2, 5.2) if unit else (5.4, 5.4))
-    turn = np.linspace(0, 2 * np.pi, 200)
-    for radius, dashes in ((1, "-"), (np.sqrt(0.5), ":")):
-        ax.plot(radius * np.cos(turn), radius * np.sin(turn), dashes, color=style.GREY, linewidth=0.6)
+    _draw_circle(ax, explained_share=1, line="-")
+    _draw_circle(ax, explained_share=0.5, line=":")
     style.zero_lines(ax)
+
     labels.arrows(ax, y.to_numpy(), style.RED)
-    named = [(name, point, style.RED) for name, point in zip(y.index, y.to_numpy(), strict=True)]
-    if unit and len(x) > _MOST_NAMES:
+    named = labels.named_rows(y, style.RED)
+    few_predictors = len(x) <= _MAX_NAMED_POINTS
+    if unit and not few_predictors:
         labels.band_trail(ax, x, unit)
     else:
-        style.dots(ax, *x.to_numpy().T)
-        named += [
-            (name, point, style.BLUE)
-            for name, point in zip(x.index, x.to_numpy(), strict=True)
-            if len(x) <= _MOST_NAMES
-        ]
+        style.dots(ax, x.iloc[:, 0], x.iloc[:, 1])
+    if few_predictors:
+        named += labels.named_rows(x, style.BLUE)
+
     ax.set(xlim=(-1.25, 1.25), ylim=(-1.25, 1.25), aspect="equal", xlabel=names[0], ylabel=names[1])
     labels.name_points(ax, named)
     return ax
+
+
+def _draw_circle(ax: "Axes", explained_share: float, line: str) -> None:
+    """Where a variable lies if the two components explain this share of its variance."""
+    radius = np.sqrt(explained_share)
+    angles = np.linspace(0, 2 * np.pi, 200)
+    ax.plot(radius * np.cos(angles), radius * np.sin(angles), line, color=style.GREY, linewidth=0.6)
