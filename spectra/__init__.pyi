@@ -25,7 +25,7 @@ from .selection.terms.compare_models import compare_models as compare_models
 from .selection.bands.extrema import ExtremumSelector as ExtremumSelector
 from .selection.terms.stepwise import Stepwise as Stepwise
 from .validation.cross_validation import cross_validate as cross_validate
-from .validation.cross_validation import validate as validate
+from .validation.independent import validate as validate
 from .samples.splits import kennard_stone as kennard_stone
 from .samples.splits import split as split
 from .samples.splits import spxy as spxy
@@ -33,6 +33,6 @@ from .base.assess import assess as assess
 from .calibration.calibrate import calibrate as calibrate
 from .study.compare_transforms import compare_transforms as compare_transforms
 from .mapping.map_image import map_image as map_image
-from .model_file.archive import load as load
-from .model_file.archive import save as save
+from .model_file.loading import load as load
+from .base.saving import save as save
 from .mapping.sensors import to_sensor as to_sensor

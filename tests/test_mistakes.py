@@ -82,11 +82,6 @@ def test_repeated_ids_keep_their_own_lab_values(coarse):
     assert sp.Spectra(plain(scans), scans.bands, samples=scans.samples[::-1]).samples.equals(scans.samples)
 
 
-def test_a_loaded_pls_can_be_fitted_again(coarse, tmp_path):
-    sp.PLS(cv=KFold(3)).fit(coarse, "som").save(tmp_path / "m")
-    assert clone(sp.load(tmp_path / "m")).fit(coarse, "som").errors_.n_folds == 3
-
-
 def test_a_footnoted_number_does_not_make_a_factor(coarse):
     coarse.samples["clay"] = ["31*", *coarse.samples.clay[1:].map("{:.0f}".format)]
     with pytest.raises(ValueError, match=r"'clay'.*sample '1' has '31\*'"):

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass
 from enum import IntFlag
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from spectra._utils.arguments import check_share
 from spectra._utils.arrays import Array
+from spectra.records.fields import RANGE, Field, Fields
 
 
 class Flag(IntFlag):
@@ -16,6 +18,10 @@ class Flag(IntFlag):
     FAR_OUT = 2
     OUT_OF_RANGE = 4
     NOT_POSITIVE = 8
+
+    def where(self, mask: Array) -> Array:
+        """This flag for the rows of a mask, and 0 for the others."""
+        return mask * int(self)
 
 
 _REASONS = {
@@ -26,60 +32,85 @@ _REASONS = {
 }
 # Limits are this percentile of held-out values, widened. At a higher one, one odd sample would blind a
 # small set.
-_PERCENTILE, _MARGIN = 97.5, 1.25
+_LIMIT_PERCENTILE = 97.5
+_LIMIT_MARGIN = 1.25
+# How far a prediction may lie outside the training values, as a share of their range.
+_RANGE_MARGIN = 0.25
+UNBOUNDED = (-np.inf, np.inf)
 
 
 @dataclass
 class Assessment:
-    """`flags` holds a sum of Doubt flags for each row."""
+    """`flags` holds a sum of Flag values for each row."""
 
     prediction: Array
     lower: Array
     upper: Array
     flags: Array
 
-    @classmethod
-    def around(
-        cls, prediction: Array, half_width: Array, flags: Array, seen: tuple[float, float]
-    ) -> "Assessment":
-        """A symmetric interval.
-
-        `seen` is the range of the training values: if none is negative, no bound is.
-        """
-        low, high = seen
-        floor, reach = 0 if low >= 0 else -np.inf, (high - low) / 4
-        outside = (prediction < max(low - reach, floor)) | (prediction > high + reach)
-        lower = np.maximum(prediction - half_width, np.minimum(floor, prediction))
-        return cls(prediction, lower, prediction + half_width, flags | outside * int(Flag.OUT_OF_RANGE))
-
     def to_frame(self, ids: pd.Index) -> pd.DataFrame:
-        texts = {
-            code: "; ".join(text for doubt, text in _REASONS.items() if code & doubt)
-            for code in np.unique(self.flags).tolist()
-        }
+        reasons = {}
+        for code in np.unique(self.flags).tolist():
+            reasons[code] = "; ".join(text for flag, text in _REASONS.items() if code & flag)
         columns = {
             "prediction": self.prediction,
             "lower": self.lower,
             "upper": self.upper,
             "flagged": self.flags > 0,
+            "reason": [reasons[code] for code in self.flags.tolist()],
         }
-        return pd.DataFrame(columns | {"reason": [texts[code] for code in self.flags.tolist()]}, ids)
+        return pd.DataFrame(columns, ids)
+
+
+@dataclass(frozen=True)
+class TargetLimits:
+    """Predictions outside `plausible` are flagged, and what is handed on stays within its bounds."""
+
+    plausible: tuple[float, float] = UNBOUNDED
+    prediction_bounds: tuple[float, float] = UNBOUNDED
+    interval_bounds: tuple[float, float] = UNBOUNDED
+
+    _fields: ClassVar[Fields] = (
+        Field("plausible", RANGE),
+        Field("prediction_bounds", RANGE),
+        Field("interval_bounds", RANGE),
+    )
+
+    @classmethod
+    def learn(cls, y: Array) -> Self:
+        """If no training value is negative, no interval is."""
+        low = float(y.min())
+        high = float(y.max())
+        floor = 0 if low >= 0 else -np.inf
+        margin = _RANGE_MARGIN * (high - low)
+        return cls((max(low - margin, floor), high + margin), UNBOUNDED, (floor, np.inf))
+
+    def assess(
+        self, prediction: Array, half_width: Array | float = np.nan, flags: Array | int = 0
+    ) -> Assessment:
+        """A symmetric interval around each prediction, cut off at the bounds."""
+        implausible = (prediction < self.plausible[0]) | (prediction > self.plausible[1])
+        prediction = prediction.clip(*self.prediction_bounds)
+        floor, ceiling = self.interval_bounds
+        lower = np.maximum(prediction - half_width, np.minimum(floor, prediction))
+        upper = np.minimum(prediction + half_width, np.maximum(ceiling, prediction))
+        return Assessment(prediction, lower, upper, flags | Flag.OUT_OF_RANGE.where(implausible))
 
 
 def flag_limit(held_out: Array) -> float:
     """The squared distance beyond which a sample is flagged."""
-    return _MARGIN * float(np.percentile(held_out, _PERCENTILE, method="higher"))
+    return _LIMIT_MARGIN * float(np.percentile(held_out, _LIMIT_PERCENTILE, method="higher"))
 
 
-def conformal_quantile(errors: Array, coverage: float) -> float:
-    """The size that a new error stays within, with probability `coverage`, from held-out ones in
-    ascending order.
-    """
+def conformal_quantile(sorted_errors: Array, coverage: float) -> float:
+    """The size that a new error stays within, with probability `coverage`, judged by held-out errors."""
     check_share("coverage", coverage)
-    rank = math.ceil((len(errors) + 1) * coverage - 1e-9)
-    if rank > len(errors):
+    n = len(sorted_errors)
+    rank = math.ceil((n + 1) * coverage - 1e-9)
+    if rank > n:
+        max_coverage = math.floor(100 * n / (n + 1)) / 100
         raise ValueError(
-            f"{len(errors)} calibration samples cannot support intervals that cover {coverage:.4g}. "
-            f"Ask for coverage={math.floor(100 * len(errors) / (len(errors) + 1)) / 100} or less."
+            f"{n} calibration samples cannot support intervals that cover {coverage:.4g}. "
+            f"Ask for coverage={max_coverage} or less."
         )
-    return float(errors[rank - 1])
+    return float(sorted_errors[rank - 1])

@@ -2,56 +2,126 @@
 
 from typing import Any, ClassVar, Self
 
-from sklearn.base import BaseEstimator, TransformerMixin
+import pandas as pd
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from spectra.base.estimator import Estimator
 from spectra.core.frames import as_spectra, in_container_of
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
+from spectra.records.fields import INTEGER, Field, Fields
 
 
-class Step(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """A step that learns nothing works unfitted. Once fitted, it holds new spectra to the fitted axis."""
+class Step(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """A step that learns nothing works unfitted. Once fitted, it holds new spectra to the fitted axis.
 
-    _learns: ClassVar[bool] = False
+    A subclass gives its `_kind` and writes `_apply`. If it learns, it sets `_needs_fit`, writes `_learn`,
+    and adds what it learns to `_fit_fields`.
+    """
+
+    _needs_fit = False
     _allows_nan: ClassVar[bool] = False
+    _fit_fields: ClassVar[Fields] = (Field("n_features", INTEGER, "n_features_in_"),)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        self._fit(self._spectra(X), y)
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Learn what the step needs, and remember the axis and the quantity.
+
+        Parameters
+        ----------
+        X : Spectra or DataFrame
+            The spectra to learn from.
+        y : str, Series or array, optional
+            A column name or the lab values, for steps that choose bands.
+        groups : str, Series or array, optional
+            Samples that belong together, for steps that choose bands.
+
+        Returns
+        -------
+        self
+            The fitted step.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> sp.transforms.MSC().fit(sp.example()).reference_.shape
+        (2081,)
+        """
+        self._fit(self._spectra(X), y, groups)
         return self
 
-    def transform(self, X: Any) -> Any:
-        if self._learns:
-            check_is_fitted(self)
-        if not hasattr(self, "_input_spec"):
-            return in_container_of(X, self._apply(self._spectra(X)))
-        return in_container_of(X, self._apply(self._checked(self._conform(X))))
+    def transform(self, X: Any) -> Spectra | pd.DataFrame:
+        """Apply the step.
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        Parameters
+        ----------
+        X : Spectra or DataFrame
+            A fitted step first brings them to its own axis and quantity, or refuses them.
+
+        Returns
+        -------
+        Spectra or DataFrame
+            The kind of container that was given.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> sp.transforms.Absorbance().transform(sp.example()).quantity
+        'absorbance'
+        """
+        if self._needs_fit:
+            check_is_fitted(self)
+        spectra = self._checked(self._conform(X)) if self._is_fitted() else self._spectra(X)
+        return in_container_of(X, self._apply(spectra))
+
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Spectra | pd.DataFrame:
+        """Fit the step, and apply it to the same spectra.
+
+        Parameters
+        ----------
+        X : Spectra or DataFrame
+            The spectra to learn from and to transform.
+        y : str, Series or array, optional
+            A column name or the lab values, for steps that choose bands.
+        groups : str, Series or array, optional
+            Samples that belong together, for steps that choose bands.
+
+        Returns
+        -------
+        Spectra or DataFrame
+            The kind of container that was given.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> sp.transforms.MSC().fit_transform(sp.example()).quantity
+        'MSC of reflectance'
+        """
         spectra = self._spectra(X)
-        self._fit(spectra, y)
+        self._fit(spectra, y, groups)
         return in_container_of(X, self._apply(spectra))
 
     def _apply(self, spectra: Spectra) -> Spectra:
         """The step itself, on spectra that are known to be sound."""
         raise NotImplementedError
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         pass
 
     def _needed(self, spectra: Spectra) -> Spectra:
         """The part of the fitted spectra that new ones must cover."""
         return spectra
 
-    def _conform(self, X: Any) -> Spectra:
-        return self._input_spec.conform(X, self._name)
-
-    def _fit(self, spectra: Spectra, y: Any) -> None:
+    def _fit(self, spectra: Spectra, y: Any, groups: Any) -> None:
         if not len(spectra):
             raise ValueError(f"{self._name} needs at least one spectrum, but got none.")
-        self._learn(spectra, y)
+        self._learn(spectra, y, groups)
         self._input_spec = InputSpec.of(self._needed(spectra))
         self.n_features_in_ = len(spectra.bands)
+
+    def _conform(self, X: Any) -> Spectra:
+        assert self._input_spec is not None
+        return self._input_spec.conform(X, self._name)
 
     def _spectra(self, X: Any) -> Spectra:
         return self._checked(as_spectra(X, self._name))
@@ -61,12 +131,8 @@ class Step(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type
             spectra._require_finite(self._name)
         return spectra
 
-    @property
-    def _name(self) -> str:
-        return type(self).__name__
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.requires_fit = self._learns
+        tags.requires_fit = self._needs_fit
         tags.input_tags.allow_nan = self._allows_nan
         return tags

@@ -1,54 +1,61 @@
 """PLS as a careful analyst would tune it, to show what the blend gains."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from spectra._utils.arrays import Array, centred, sum_squares
-from spectra.calibration.blend import Targets
 from spectra.calibration.inputs import BinnedRegressor
-from spectra.calibration.pretreatments import Pretreated
+from spectra.calibration.pretreatments import (
+    AS_BINNED,
+    FIRST_DERIVATIVE,
+    FIRST_DERIVATIVE_OF_SNV,
+    NORMAL_VARIATE,
+    SECOND_DERIVATIVE,
+    Pretreated,
+)
+from spectra.calibration.target_transforms import TargetTransforms
 from spectra.models.pls.cross_validation import PLSData
 from spectra.models.pls.estimator import PLS
-from spectra.samples.folds import assign_folds
+from spectra.samples.folds import Folds, assign_folds
 
-_TREATMENTS = ("plain", "snv", "first", "first_of_snv", "second")
+_PRETREATMENTS = (AS_BINNED, NORMAL_VARIATE, FIRST_DERIVATIVE, FIRST_DERIVATIVE_OF_SNV, SECOND_DERIVATIVE)
+_N_INNER_FOLDS = 5
+_LARGE_SET = 1000
 
 
 class TunedPLS(BinnedRegressor):
-    """The pre-treatment, target transform and count of components with the least error in five inner
-    folds.
-    """
+    """The pre-treatment, target transform and count of components with the least error in inner folds."""
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
         rows, data = self._prepare_binned(X, y, groups)
-        treated, folds, self.targets_ = (
-            Pretreated(rows, self.binning_),
-            assign_folds(data.group_ids, 5),
-            Targets.learn(data.y),
-        )
-        transformed, most, errors = self.targets_.forward(data.y), 25 if len(rows) < 1000 else 50, {}
-        for name in _TREATMENTS if self.binning_ and self.binning_.is_continuous else _TREATMENTS[:1]:
-            deviations = centred(getattr(treated, name))
-            held_out = np.dstack(
-                [
-                    PLSData(deviations, column[:, None], False).held_out(folds, most)
-                    for column in transformed.T
-                ]
-            )
-            predicted = self.targets_.back(held_out.reshape(-1, held_out.shape[2])).reshape(held_out.shape)
-            errors[name] = sum_squares(predicted - data.y[folds.rows, None, None], 0)
-        self.treatment_ = min(errors, key=lambda name: errors[name].min())
-        count, self.transform_ = np.unravel_index(
-            errors[self.treatment_].argmin(), errors[self.treatment_].shape
-        )
-        self.pls_ = PLS(int(count) + 1).fit(
-            getattr(treated, self.treatment_), transformed[:, self.transform_]
-        )
-        return self
+        treated = Pretreated(rows, self._binning)
+        folds = assign_folds(data.group_ids, _N_INNER_FOLDS)
+        self._targets = TargetTransforms.learn(data.y)
 
-    def predict(self, X: Any) -> Array:
-        values = self.pls_.predict(
-            getattr(Pretreated(self._binned(self._matrix(X)), self.binning_), self.treatment_)
-        )
-        return self.targets_.back(np.tile(values[:, None], len(self.targets_.names)))[:, self.transform_]
+        has_derivatives = self._binning and self._binning.is_continuous
+        candidates = _PRETREATMENTS if has_derivatives else (AS_BINNED,)
+        errors = {
+            candidate: self._held_out_sse(treated[candidate], data.y, folds) for candidate in candidates
+        }
+        self._pretreatment = min(errors, key=lambda candidate: errors[candidate].min())
+        best_errors = errors[self._pretreatment]
+        component, self._transform = np.unravel_index(best_errors.argmin(), best_errors.shape)
+
+        target = self._targets.forward(data.y)[:, self._transform]
+        self._pls = PLS(int(component) + 1).fit(treated[self._pretreatment], target)
+
+    def _held_out_sse(self, columns: Array, y: Array, folds: Folds) -> Array:
+        """(counts of components, target transforms)"""
+        max_components = 25 if len(y) < _LARGE_SET else 50
+        deviations = centred(columns)
+        held_out = []
+        for target in self._targets.forward(y).T:
+            held_out.append(PLSData(deviations, target[:, None], False).held_out(folds, max_components))
+        predicted = self._targets.back(np.dstack(held_out))
+        return sum_squares(predicted - y[folds.rows, None, None], 0)
+
+    def _predict_rows(self, matrix: Array) -> Array:
+        treated = Pretreated(self._binned(matrix), self._binning)
+        transformed = self._pls.predict(treated[self._pretreatment])
+        return self._targets.back(transformed[:, None])[:, self._transform]

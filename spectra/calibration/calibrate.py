@@ -1,23 +1,27 @@
 """The most accurate model that we can make, validated, in one call."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from sklearn.base import clone
 
+from spectra._utils.arrays import Array
 from spectra._utils.messages import suppress_warnings, warn
-from spectra._utils.progress import progress
+from spectra._utils.parallel import limit_threads, map_as_jobs
 from spectra.calibration.baseline import TunedPLS
 from spectra.calibration.calibrator import Calibrator
-from spectra.calibration.validation import COVERAGE, NestedValidation
-from spectra.core.frames import holds_spectra, take_rows
+from spectra.calibration.validation import VALIDATED_COVERAGE, NestedValidation
+from spectra.core.frames import holds_spectra
 from spectra.quality.replicate_spread import ReplicateSpread
-from spectra.samples.alignment import predictors
-from spectra.samples.folds import folds_for
+from spectra.samples.columns import is_column_names
+from spectra.samples.folds import Folds, folds_for
+from spectra.samples.predictors import predictors
 from spectra.samples.training_rows import single_target, training_rows
+from spectra.validation.refit import Fold, refit_in_folds
 
-_LEAST_SAMPLES = 15
+_MIN_SAMPLES = 15
 
 
 def calibrate(
@@ -29,69 +33,82 @@ def calibrate(
     bounds: Any = "auto",
     target_unit: str | None = None,
     n_jobs: int | None = None,
-) -> Any:
+) -> Calibrator | dict[str, Calibrator]:
     """Fit a `Calibrator`, and validate it by fitting it again, tuning and all, without each fold.
 
     Parameters
     ----------
-    target
-        A column name or values. A list of names gives a dict of models.
-    groups
+    spectra : Spectra, DataFrame or array
+        As measured: the model makes its own pre-treatments.
+    target : str, list of str, Series or array
+        A column name, or the lab values. A list of names gives a dict of models.
+    groups : str, list of str, Series or array, optional
         Samples that belong together, such as a field's or a profile's, and are held out together.
-    cv
-        A count, "loo" or a splitter; None skips the validation.
-    bounds
-        "auto" bounds predictions at 0 when no training value is negative. Or None, or (low, high).
-    n_jobs
-        Spreads the folds, or the targets, through joblib.
+    cv : int, "loo", splitter or None
+        The folds of the validation. None skips it.
+    bounds : "auto", None or (low, high)
+        Limits on predictions and intervals. "auto" bounds at 0 when no training value is negative.
+    target_unit : str, optional
+        A label for figures and the report.
+    n_jobs : int, optional
+        How many joblib workers share the folds, or the targets. 1 keeps all work on one thread.
 
     Returns
     -------
-    A fitted model. Its `.validation_` is as from `cross_validate`, with the intervals and flags in its
-    `.table`, tuned PLS on the same folds as `.baseline`, and both in `.comparison`.
+    Calibrator or dict
+        The fitted model. Its `.validation_` is a `NestedValidation`: as from `cross_validate`, with the
+        intervals and flags in its `.table`, and tuned PLS on the same folds as `.baseline`.
 
     Examples
     --------
-    >>> from spectra import example
-    >>> soils = example()
-    >>> calibrate(soils[:60], "som", cv=None).assess(soils[60:]).columns.tolist()
+    >>> import spectra as sp
+    >>> soils = sp.example()
+    >>> sp.calibrate(soils[:60], "som", cv=None).assess(soils[60:]).columns.tolist()
     ['prediction', 'lower', 'upper', 'flagged', 'reason']
     """
-    if isinstance(target, list | tuple) and target and all(isinstance(name, str) for name in target):
-        for name in target:
-            training_rows(spectra, name, groups, min_samples=_LEAST_SAMPLES)
-        options = {"groups": groups, "cv": cv, "bounds": bounds, "target_unit": target_unit, "n_jobs": 1}
-        jobs = (delayed(calibrate)(spectra, name, **options) for name in target)
-        return dict(
-            zip(
-                target,
-                progress(Parallel(n_jobs, return_as="generator")(jobs), "Targets", len(target)),
-                strict=True,
-            )
-        )
-    data = single_target(training_rows(spectra, target, groups, min_samples=_LEAST_SAMPLES), "calibrate")
-    folds, group_ids = None if cv is None else folds_for(data, cv), data.group_ids
-    if folds and min(len(set(group_ids[train])) for train, _ in folds) < 2:
+    model = Calibrator(bounds=bounds, target_unit=target_unit)
+    if not is_column_names(target, spectra):
+        with limit_threads(n_jobs):
+            return _calibrate_one(model, spectra, target, groups=groups, cv=cv, n_jobs=n_jobs)
+    # A fault in the last target should not have to wait for the first.
+    for name in target:
+        training_rows(spectra, name, groups, min_samples=_MIN_SAMPLES)
+    work = partial(_calibrate_one, model, spectra, groups=groups, cv=cv, n_jobs=None)
+    return dict(zip(target, map_as_jobs(work, target, len(target), n_jobs, "Targets"), strict=True))
+
+
+def _calibrate_one(
+    template: Calibrator, spectra: Any, target: Any, *, groups: Any, cv: Any, n_jobs: int | None
+) -> Calibrator:
+    data = single_target(training_rows(spectra, target, groups, min_samples=_MIN_SAMPLES), "calibrate")
+    folds = None if cv is None else folds_for(data, cv)
+    if folds:
+        _require_groups_to_tune_on(folds, data.group_ids)
+    model = clone(template).fit(spectra, target, groups)
+
+    X = data.rows_of(predictors(spectra, target, groups))
+    if data.n_samples < len(data.y) and holds_spectra(X):
+        sample_names = data.ids[data.first_scans][data.sample_codes]
+        spread = ReplicateSpread(np.asarray(X, float), sample_names)
+        model.notes_ += tuple(warn(note) for note in spread.notes())
+    if folds:
+        in_folds = Calibrator(bounds=model._target_limits.prediction_bounds)
+        held_out = refit_in_folds(partial(_assess_fold, in_folds), X, data, folds, n_jobs)
+        model.validation_ = NestedValidation(data, pd.concat(held_out), folds, model.target_unit)
+    return model
+
+
+def _require_groups_to_tune_on(folds: Folds, group_ids: Array) -> None:
+    if any(len(set(group_ids[train])) < 2 for train, _ in folds):
         raise ValueError(
             "Validation needs at least three groups: one to hold out, and two to tune on. Use finer groups, "
             "or cv=None."
         )
-    model = Calibrator(bounds=bounds, target_unit=target_unit).fit(spectra, target, groups)
-    X, y = data.rows_of(predictors(spectra, target, groups)), pd.Series(data.y, data.ids, name=data.name)
-    if data.n_samples < len(y) and holds_spectra(X):
-        model.notes_ += tuple(map(warn, ReplicateSpread(np.asarray(X, float), data.ids).notes()))
-    if folds:
-        jobs = (delayed(_one_fold)(X, y, group_ids, train, test, model.bounds_) for train, test in folds)
-        held_out = pd.concat(
-            progress(Parallel(n_jobs, return_as="generator")(jobs), "Validation", len(folds))
-        )
-        model.validation_ = NestedValidation(data, held_out, folds, target_unit)
-    return model
 
 
-def _one_fold(X: Any, y: pd.Series, group_ids: Any, train: Any, test: Any, bounds: Any) -> pd.DataFrame:
-    known, new = (take_rows(X, train), y.iloc[train], group_ids[train]), take_rows(X, test)
+def _assess_fold(model: Calibrator, fold: Fold) -> pd.DataFrame:
+    highest_coverage = len(fold.train) / (len(fold.train) + 1)
     with suppress_warnings():
-        model = Calibrator(bounds=bounds).fit(*known)
-        coverage = min(COVERAGE, len(train) / (len(train) + 1))
-        return model.assess(new, coverage).assign(baseline=TunedPLS().fit(*known).predict(new))
+        table = fold.fit(model).assess(fold.X_test, min(VALIDATED_COVERAGE, highest_coverage))
+        table["baseline"] = fold.fit(TunedPLS()).predict(fold.X_test)
+    return table

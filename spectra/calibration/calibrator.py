@@ -1,34 +1,45 @@
 """The estimator behind `calibrate`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from spectra._utils.arrays import Array, chunks, evenly_spaced
+from spectra._utils.codes import count_codes
 from spectra._utils.messages import format_list, warn
 from spectra._utils.parallel import one_blas_thread
 from spectra._utils.progress import progress
 from spectra._utils.results import Summary, with_unit
 from spectra.bands.quantities import FRACTIONS
 from spectra.base.applicability import ApplicabilityDomain
-from spectra.base.assessment import Assessment, Flag
+from spectra.base.assessment import UNBOUNDED, Assessment, Flag
+from spectra.base.regressor import Regressor
+from spectra.calibration.binning import Binning
 from spectra.calibration.blend import Blend
+from spectra.calibration.blend_fitting import fit_blend
+from spectra.calibration.importance import band_importance
 from spectra.calibration.inputs import BinnedRegressor
 from spectra.calibration.intervals import Intervals
 from spectra.calibration.pretreatments import Pretreated
+from spectra.calibration.report import CalibrationFacts, write_report
+from spectra.calibration.validation import NestedValidation
 from spectra.calibration.views import plan_for
 from spectra.plots.components import plot_by_name
 from spectra.plots.curves import plot_curve
+from spectra.records.fields import INTEGER, Field, Nullable, Numbers, Record
+from spectra.records.values import FRAME, SERIES
 from spectra.samples.alignment import ids_of
 from spectra.samples.folds import require_two_groups
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_PROBES, _WINDOWS = 50, 50
+_N_PROBES = 50
+_ROWS_AT_ONCE = 2000
 
 
 class Calibrator(BinnedRegressor):
@@ -38,39 +49,99 @@ class Calibrator(BinnedRegressor):
     ----------
     bounds : "auto", None or (low, high)
         Limits on predictions and intervals. "auto" bounds at 0 when no training value is negative.
+    target_unit : str, optional
+        A label for figures and the report.
 
     Attributes
     ----------
-    members_ : DataFrame of the blend's members and their weights.
-    importance_ : Series; how far predictions move when the detail around each band is wiped out.
-    validation_ : set by `calibrate`, and None otherwise.
+    members_ : DataFrame
+        The blend's members and their weights.
+    importance_ : Series
+        How far predictions move when the detail around each band is wiped out.
+    validation_ : NestedValidation or None
+        Set by `calibrate`.
+    target_summary_ : Series
+        The range, quartiles, mean and standard deviation of the lab values.
+    n_samples_, n_scans_, n_groups_, n_missing_ : int
+        What the fit used, and the rows that had no lab value.
+    notes_ : tuple of str
+        What was left out or decided.
+
+    See Also
+    --------
+    calibrate : Fit and validate in one call.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> soils = sp.example()
+    >>> sp.Calibrator().fit(soils[:30], "som").assess(soils[30:]).shape
+    (95, 5)
     """
 
+    _kind = "calibrator"
+    _fit_fields = (
+        *Regressor._fit_fields,
+        Field("binning", Nullable(Record(Binning)), "_binning"),
+        Field("blend", Record(Blend), "_blend"),
+        Field("domain", Record(ApplicabilityDomain), "_domain"),
+        Field("intervals", Record(Intervals), "_intervals"),
+        Field("probes", Numbers(None, None), "_probes"),
+        Field("members", FRAME, "members_"),
+        Field("target_summary", SERIES, "target_summary_"),
+        Field("n_scans", INTEGER, "n_scans_"),
+        Field("n_groups", Nullable(INTEGER), "n_groups_"),
+        Field("validation", Nullable(Record(NestedValidation)), "validation_"),
+    )
+
     def __init__(self, *, bounds: Any = "auto", target_unit: str | None = None) -> None:
-        self.bounds, self.target_unit = bounds, target_unit
+        self.bounds = bounds
+        self.target_unit = target_unit
 
     @one_blas_thread()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
         rows, data = self._prepare_binned(X, y, groups)
-        require_two_groups(group_ids := data.group_ids)
-        self.bounds_ = _bounds(self.bounds, data.y)
-        self._domain, remoteness = ApplicabilityDomain.with_held_out(rows, group_ids)
-        self.blend_, held_out, disagreement, self.members_ = Blend.fit(
-            plan_for(self.binning_), Pretreated(rows, self.binning_), data.y, group_ids
-        )
-        self.intervals_ = Intervals.learn(data.y, held_out.clip(*self.bounds_), disagreement, remoteness)
-        self.probes_ = rows[np.argsort(data.y, kind="stable")[evenly_spaced(len(rows), _PROBES)]].astype(
-            np.float32
-        )
+        group_ids = data.group_ids
+        require_two_groups(group_ids)
+        bounds = _resolve_bounds(self.bounds, data.y)
+        self._target_limits = replace(self._target_limits, prediction_bounds=bounds, interval_bounds=bounds)
+
+        self._domain, remoteness = ApplicabilityDomain.learn(rows, group_ids)
+        fit = fit_blend(plan_for(self._binning), Pretreated(rows, self._binning), data.y, group_ids)
+        self._blend = fit.blend
+        self._intervals = Intervals.learn(data.y, fit.held_out.clip(*bounds), fit.disagreement, remoteness)
+
+        across_the_range = np.argsort(data.y, kind="stable")[evenly_spaced(len(rows), _N_PROBES)]
+        self._probes = rows[across_the_range].astype(np.float32)
+        self.members_ = fit.members
         self.target_summary_ = pd.Series(data.y[data.first_scans]).describe()
-        self.n_scans_, self.n_groups_ = len(rows), int(group_ids.max()) + 1 if data.grouped else None
-        self.validation_: Any = None
-        return self
+        self.n_scans_ = len(rows)
+        self.n_groups_ = count_codes(group_ids) if data.grouped else None
+        self.validation_: NestedValidation | None = None
 
     def predict(self, X: Any) -> Array:
-        """Predictions in the order of the rows, with one warning if `assess` would flag any."""
-        found = self._assess_rows(self._matrix(X), 0.5)
-        if (flagged := found.flags > 0).any():
+        """Predict, with one warning if `assess` would flag any row.
+
+        Parameters
+        ----------
+        X : Spectra, DataFrame or array
+            Spectra are brought to the model's axis and quantity, or refused if they cannot be.
+
+        Returns
+        -------
+        array
+            A prediction for each row.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> soils = sp.example()[:30]
+        >>> sp.Calibrator().fit(soils, "som").predict(soils).shape
+        (30,)
+        """
+        found = self._assess(X, coverage=0.5)
+        flagged = found.flags > 0
+        if flagged.any():
             warn(
                 f"{flagged.sum():,} of {len(flagged):,} spectra lie outside this calibration, and their "
                 f"predictions may be far off: {format_list(ids_of(X)[flagged])}. Use .assess to see why."
@@ -78,59 +149,51 @@ class Calibrator(BinnedRegressor):
         return found.prediction
 
     def _assess_rows(self, matrix: Array, coverage: float) -> Assessment:
-        columns, flags = np.empty((3, len(matrix))), np.empty(len(matrix), int)
-        for part in progress(list(chunks(len(matrix), 1, 2000)), "Predictions"):
+        prediction, disagreement, remoteness = np.empty((3, len(matrix)))
+        flags = np.empty(len(matrix), int)
+        for part in progress(list(chunks(len(matrix), 1, _ROWS_AT_ONCE)), "Predictions"):
             rows = self._binned(matrix[part])
-            flags[part], columns[2, part] = self._domain.check(rows)
-            columns[:2, part] = self.blend_.predict(Pretreated(rows, self.binning_))
-            if self.binning_ and self.binning_.quantity in FRACTIONS:
-                flags[part] |= (matrix[part].min(axis=1) <= 0) * int(Flag.NOT_POSITIVE)
-        prediction = columns[0].clip(*self.bounds_)
-        half = self.intervals_.half_widths(coverage, prediction, *columns[1:])
-        flags = Assessment.around(prediction, half, flags, self._target_range).flags
-        return Assessment(
-            prediction,
-            (prediction - half).clip(*self.bounds_),
-            (prediction + half).clip(*self.bounds_),
-            flags,
-        )
+            flags[part], remoteness[part] = self._domain.check(rows)
+            prediction[part], disagreement[part] = self._blend.predict(Pretreated(rows, self._binning))
+            if self._binning and self._binning.quantity in FRACTIONS:
+                flags[part] |= Flag.NOT_POSITIVE.where(matrix[part].min(axis=1) <= 0)
+        prediction = prediction.clip(*self._target_limits.prediction_bounds)
+        half_widths = self._intervals.half_widths(coverage, prediction, disagreement, remoteness)
+        return self._target_limits.assess(prediction, half_widths, flags)
 
     @property
     def importance_(self) -> pd.Series:
-        probes, binning = self.probes_.astype(float), self.binning_
-        mean, count = probes.mean(axis=0), probes.shape[1]
-        runs = (
-            binning.runs if binning and binning.is_continuous else [slice(at, at + 1) for at in range(count)]
-        )
-        windows = [
-            window
-            for run in runs
-            for window in np.array_split(
-                np.arange(count)[run], max(1, (run.stop - run.start) // max(3, count // _WINDOWS))
+        """How far predictions move, in the target's unit, when the detail around each band is wiped out."""
+        importance = band_importance(self._blend, self._probes.astype(float), self._binning)
+        if self._binning and self._input_spec:
+            return pd.Series(
+                importance, pd.Index(self._binning.bands, name=self._input_spec.unit), name="importance"
             )
-        ]
-        before, result = self.blend_.predict(Pretreated(probes, binning))[0], np.empty(count)
-        for window in windows:
-            wiped, ends = probes - mean, np.array([max(window[0] - 1, 0), min(window[-1] + 1, count - 1)])
-            # Each spectrum keeps its level, and takes the mean spectrum's shape within the window.
-            line = np.interp(window, ends, [0, 1])
-            wiped[:, window] = wiped[:, ends] @ np.array([1 - line, line]) if len(window) > 1 else 0
-            result[window] = np.sqrt(
-                np.mean((self.blend_.predict(Pretreated(wiped + mean, binning))[0] - before) ** 2)
-            )
-        known = self._design.input_spec
-        index = pd.Index(binning.bands, name=known.unit) if binning and known else self._design.columns
-        return pd.Series(result, index, name="importance")
+        return pd.Series(importance, self._design.columns, name="importance")
 
     def plot_importance(self, *, ax: "Axes | None" = None) -> "Axes":
-        """`importance_` along the axis, in the target's unit."""
-        importance, label = (
-            self.importance_,
-            f"Change in predicted {with_unit(self.target_, self.target_unit)}",
-        )
-        if self.binning_ is None:
+        """Draw `importance_` along the axis.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw. By default, in a new figure.
+
+        Returns
+        -------
+        Axes
+            The axes drawn on.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> ax = sp.Calibrator().fit(sp.example()[:20], "som").plot_importance()
+        """
+        importance = self.importance_
+        label = f"Change in predicted {with_unit(self.target_, self.target_unit)}"
+        if self._binning is None:
             return plot_by_name(importance.to_frame(), label, ax)
-        ax = plot_curve(importance, importance.index, self.binning_.runs, importance.index.name, label, ax)
+        ax = plot_curve(importance, importance.index, self._binning.runs, importance.index.name, label, ax)
         ax.set_ylim(bottom=0)
         return ax
 
@@ -139,46 +202,87 @@ class Calibrator(BinnedRegressor):
         return shares.sort_values(ascending=False).reset_index("kind")
 
     def summary(self) -> Summary:
+        """Give the validation, the members with most weight, and the notes.
+
+        Returns
+        -------
+        Summary
+            It prints as a page, and holds the tables in `.tables`.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> sp.Calibrator().fit(sp.example()[:20], "som").summary().title
+        'Calibration of som on 20 samples'
+        """
         check_is_fitted(self)
-        tables, notes = {}, self.notes_
+        tables = {}
         if self.validation_ is None:
-            notes += (
+            notes = (
+                *self.notes_,
                 "This model was not validated. Use calibrate with cv=5, or validate on an independent set.",
             )
         else:
-            tables[self.validation_.method] = self.validation_.comparison
-            notes = tuple(dict.fromkeys(notes + self.validation_.notes))
+            tables |= self.validation_._tables()
+            notes = tuple(dict.fromkeys(self.notes_ + self.validation_.notes))
         tables["The members with most weight (all are in .members_)"] = self._weights_by_view().head()
-        return Summary(
-            f"Calibration of {with_unit(self.target_, self.target_unit)} on {self.n_samples_:,} samples",
-            tables,
-            notes,
-        )
+        title = f"Calibration of {with_unit(self.target_, self.target_unit)} on {self.n_samples_:,} samples"
+        return Summary(title, tables, notes)
 
     def report(self, path: str | Path) -> None:
-        """Write a self-contained HTML page: the data, the validation, plots and a methods paragraph."""
-        from spectra.calibration.report import write_report
+        """Write a self-contained HTML page: the data, the validation, figures and a methods paragraph.
 
-        write_report(self, Path(path))
+        Parameters
+        ----------
+        path : str or Path
+            The page to write, ending in .html.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> import spectra as sp
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     sp.Calibrator().fit(sp.example()[:20], "som").report(f"{folder}/som.html")
+        """
+        check_is_fitted(self)
+        facts = CalibrationFacts(
+            target=self.target_,
+            unit=self.target_unit,
+            n_samples=self.n_samples_,
+            n_scans=self.n_scans_,
+            n_groups=self.n_groups_,
+            lab_values=self.target_summary_,
+            notes=self.notes_,
+            input_spec=self._input_spec,
+            binning=self._binning,
+            probes=self._probes,
+            members=self._weights_by_view(),
+            target_transforms=self._blend.targets.names,
+            validation=self.validation_,
+            plot_importance=self.plot_importance,
+        )
+        write_report(facts, Path(path))
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        if not hasattr(self, "blend_"):
+        if not self._is_fitted():
             return super()._repr_mimebundle_(**options)
         return {"text/plain": repr(self.summary()), "text/html": self._repr_html_()}
 
     @property
     def _repr_html_(self) -> Any:
-        return self.summary()._repr_html_ if hasattr(self, "blend_") else super()._repr_html_
+        return self.summary()._repr_html_ if self._is_fitted() else super()._repr_html_
 
 
-def _bounds(bounds: Any, y: Array) -> tuple[float, float]:
+def _resolve_bounds(bounds: Any, y: Array) -> tuple[float, float]:
+    if bounds is None:
+        return UNBOUNDED
     if isinstance(bounds, str) and bounds == "auto":
-        bounds = (0 if y.min() >= 0 else None, None)
-    if bounds is not None and (isinstance(bounds, str) or np.shape(bounds) != (2,)):
+        return (0.0, np.inf) if y.min() >= 0 else UNBOUNDED
+    if isinstance(bounds, str) or np.shape(bounds) != (2,):
         raise ValueError(f"bounds must be 'auto', None or (low, high), but is {bounds!r}.")
-    low, high = (None, None) if bounds is None else bounds
-    low, high = -np.inf if low is None else float(low), np.inf if high is None else float(high)
-    if not low <= y.min() <= y.max() <= high:
+    low = -np.inf if bounds[0] is None else float(bounds[0])
+    high = np.inf if bounds[1] is None else float(bounds[1])
+    if y.min() < low or y.max() > high:
         raise ValueError(
             f"The lab values run from {y.min():g} to {y.max():g}, outside bounds={bounds!r}. Widen the "
             "bounds."

@@ -5,49 +5,58 @@ from typing import Any
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra.bands import quantities
-from spectra.bands.axis import describe_mask
+from spectra.bands.axis import describe_mask, within
+from spectra.bands.quantities import FRACTIONS
 from spectra.base.regressor import Regressor
-from spectra.calibration.pretreatments import Binning
+from spectra.calibration.binning import Binning
 from spectra.core.conversion import require_fractions
 from spectra.core.frames import holds_spectra
 from spectra.core.preparation import measured_spectra, usable_bands
-from spectra.samples.training_rows import TrainingRows, training_rows
+from spectra.core.spectra import Spectra
+from spectra.samples.targets import find_target
+from spectra.samples.training_rows import TrainingRows
 
 # Beyond these, the detectors of vis-NIR instruments give mostly noise.
 _QUIET_NM = (380, 2480)
+_MIN_QUIET_SHARE = 0.8
+_MIN_SAMPLES = 5
 
 
 class BinnedRegressor(Regressor):
+    _binning: Binning | None
+
     def _prepare_binned(self, X: Any, y: Any, groups: Any) -> tuple[Array, TrainingRows]:
-        frame_scale, self.notes_ = 1.0, tuple[str, ...]()
+        frame_scale = 1.0
+        band_notes: tuple[str, ...] = ()
         if holds_spectra(X):
             X, frame_scale = measured_spectra(X, self._name, needs_quantity=False)
-            X = self._usable(X, training_rows(X, y, groups).kept)
-        matrix, data = self._prepare(X, y, groups, min_samples=5)
-        self.notes_ += data.notes(averaged=False)
-        self.binning_ = None
-        if known := self._design.input_spec:
-            known.frame_scale, self.binning_ = frame_scale, Binning.learn(known)
+            X, band_notes = self._usable_bands(X, find_target(X, y).has_value)
+        matrix, data = self._prepare(X, y, groups, min_samples=_MIN_SAMPLES)
+        self.notes_ = band_notes + data.notes(averaged=False)
+        self._binning = None
+        if self._input_spec:
+            self._input_spec.frame_scale = frame_scale
+            self._binning = Binning.learn(self._input_spec)
         return self._binned(matrix), data
 
-    def _usable(self, spectra: Any, rows: Array) -> Any:
+    def _usable_bands(self, spectra: Spectra, has_value: Array) -> tuple[Spectra, tuple[str, ...]]:
         if spectra.quantity == "counts":
             raise ValueError(
                 f"{self._name} needs reflectance or absorbance, not counts. Divide them by a white reference "
                 "first."
             )
-        quiet = (spectra.bands >= _QUIET_NM[0]) & (spectra.bands <= _QUIET_NM[1])
-        if spectra.unit == "nm" and 0.8 < quiet.mean() < 1:
-            self.notes_ += (f"Not used, as mostly noise: {describe_mask(spectra.bands, ~quiet, 'nm')}.",)
+        notes: tuple[str, ...] = ()
+        quiet = within(spectra.bands, [_QUIET_NM])
+        if spectra.unit == "nm" and _MIN_QUIET_SHARE < quiet.mean() < 1:
+            notes += (f"Not used, as mostly noise: {describe_mask(spectra.bands, ~quiet, 'nm')}.",)
             spectra = spectra.keep_bands(quiet)
-        if spectra.quantity in quantities.FRACTIONS:
-            used = spectra if len(rows) == len(spectra) else spectra[rows]
-            require_fractions(used, self._name)
-            used, notes = usable_bands(used, self._name, min_run=1)
-            self.notes_ += notes
-            spectra = spectra.keep_bands(np.isin(spectra.bands, used.bands))
-        return spectra
+        if spectra.quantity in FRACTIONS and has_value.any():
+            fitted = spectra if has_value.all() else spectra[has_value]
+            require_fractions(fitted, self._name)
+            fitted, positive_notes = usable_bands(fitted, self._name, min_run=1)
+            notes += positive_notes
+            spectra = spectra.keep_bands(np.isin(spectra.bands, fitted.bands))
+        return spectra, notes
 
     def _binned(self, matrix: Array) -> Array:
-        return self.binning_(matrix) if self.binning_ else matrix
+        return self._binning(matrix) if self._binning else matrix

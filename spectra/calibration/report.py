@@ -3,19 +3,22 @@
 import base64
 import io
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.figure import Figure
-from sklearn.utils.validation import check_is_fitted
 
+from spectra._utils.arrays import Array
 from spectra._utils.files import atomic_write
 from spectra._utils.results import format_number, with_unit
 from spectra._version import __version__
 from spectra.bands.axis import describe_runs
-from spectra.calibration.calibrator import Calibrator
+from spectra.calibration.binning import Binning
+from spectra.calibration.validation import NestedValidation
+from spectra.core.input_spec import InputSpec
 from spectra.plots.curves import plot_spectra
 
 _METRICS = {
@@ -27,7 +30,7 @@ _METRICS = {
     "rpiq": "RPIQ",
     "ccc": "Concordance",
 }
-_TARGET = {
+_LAB_FIGURES = {
     "min": "Minimum",
     "25%": "Lower quartile",
     "50%": "Median",
@@ -38,48 +41,87 @@ _TARGET = {
 }
 
 
-def write_report(model: Calibrator, path: Path) -> None:
-    check_is_fitted(model)
+_WIDE = (7.5, 3.2)
+_SQUARE = (4, 4)
+
+
+@dataclass
+class CalibrationFacts:
+    """All that the page says of a calibration."""
+
+    target: str
+    unit: str | None
+    n_samples: int
+    n_scans: int
+    n_groups: int | None
+    lab_values: pd.Series
+    notes: tuple[str, ...]
+    input_spec: InputSpec | None
+    binning: Binning | None
+    probes: Array
+    members: pd.DataFrame
+    target_transforms: tuple[str, ...]
+    validation: NestedValidation | None
+    plot_importance: Callable[..., Any]
+
+
+def write_report(facts: CalibrationFacts, path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"'{path}' must end in .html. For a PDF, print that page from a browser.")
-    known, binning, validation = model._design.input_spec, model.binning_, model.validation_
-    figures = {"importance": _picture(model.plot_importance, (7.5, 3.2))}
-    facts: dict[str, Any] = {"ranges": None, "comparison": None}
-    if known and binning:
-        ranges = describe_runs(known.bands, known.runs, known.unit)
-        quantity = "absorbance" if binning.is_absorbance else known.quantity
-        curves = model.probes_, binning.bands, binning.runs, known.unit, quantity, None
-        figures["spectra"] = _picture(lambda ax: plot_spectra(*curves, ax), (7.5, 3.2))
-        facts |= {"ranges": ranges.replace("cm-1", "cm⁻¹"), "quantity": known.quantity}
-    if validation:
-        figures["validation"] = _picture(validation.plot, (4, 4))
-        figures["intervals"] = _picture(validation.plot_intervals, (7.5, 3.2))
-        facts |= {"comparison": validation.comparison[list(_METRICS)].rename(columns=_METRICS)}
+    ranges = None
+    if facts.input_spec:
+        ranges = describe_runs(facts.input_spec.bands, facts.input_spec.runs, facts.input_spec.unit)
+        ranges = ranges.replace("cm-1", "cm⁻¹")
+    comparison = None
+    if facts.validation:
+        comparison = facts.validation.comparison[list(_METRICS)].rename(columns=_METRICS)
+
     pages = Environment(
         loader=PackageLoader("spectra.calibration", "."), autoescape=True, undefined=StrictUndefined
     )
-    pages.filters["number"] = lambda value: (
-        "" if pd.isna(value) else format_number(value) if isinstance(value, float) else value
-    )
+    pages.filters["number"] = _cell_text
     page = pages.get_template("report.html").render(
-        facts,
-        model=model,
-        binning=binning,
-        validation=validation,
-        figures=figures,
-        target=with_unit(model.target_, model.target_unit),
-        lab_values=model.target_summary_[list(_TARGET)].rename(_TARGET).to_frame(model.target_).T,
-        members=model._weights_by_view(),
-        transforms=model.blend_.targets.names,
+        vars(facts),
+        label=with_unit(facts.target, facts.unit),
+        lab_table=facts.lab_values[list(_LAB_FIGURES)].rename(_LAB_FIGURES).to_frame(facts.target).T,
+        ranges=ranges,
+        comparison=comparison,
+        figures=_figures(facts),
         version=__version__,
     )
     with atomic_write(path) as target:
         target.write_text(page, encoding="utf-8")
 
 
+def _cell_text(value: Any) -> Any:
+    if pd.isna(value):
+        return ""
+    return format_number(value) if isinstance(value, float) else value
+
+
+def _figures(facts: CalibrationFacts) -> dict[str, str]:
+    figures = {"importance": _picture(facts.plot_importance, _WIDE)}
+    if facts.input_spec and facts.binning:
+        binning = facts.binning
+        quantity = "absorbance" if binning.is_absorbance else binning.quantity
+        draw = partial(
+            plot_spectra, facts.probes, binning.bands, binning.runs, facts.input_spec.unit, quantity, None
+        )
+        figures["spectra"] = _picture(draw, _WIDE)
+    if facts.validation:
+        figures["validation"] = _picture(facts.validation.plot, _SQUARE)
+        figures["intervals"] = _picture(facts.validation.plot_intervals, _WIDE)
+    return figures
+
+
 def _picture(plot: Callable[..., Any], size: tuple[float, float]) -> str:
-    figure, stream = Figure(size, layout="constrained"), io.BytesIO()
-    plot(ax=(ax := figure.subplots()))
+    """The figure as text for the page's own `src`."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(size, layout="constrained")
+    ax = figure.subplots()
+    plot(ax=ax)
     ax.spines[["top", "right"]].set_visible(False)
+    stream = io.BytesIO()
     figure.savefig(stream, format="png", dpi=150, metadata={"Software": None})
     return f"data:image/png;base64,{base64.b64encode(stream.getvalue()).decode()}"

@@ -1,90 +1,134 @@
 """The views of a spectrum on which the members of the blend are fitted."""
 
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra.calibration.pretreatments import DESCRIPTIONS, Binning, Pretreated
+from spectra.calibration.binning import Binning
+from spectra.calibration.pretreatments import (
+    AS_BINNED,
+    AS_REFLECTANCE,
+    BROAD_FIRST_DERIVATIVE,
+    FIRST_DERIVATIVE,
+    FIRST_DERIVATIVE_OF_SNV,
+    NORMAL_VARIATE,
+    SECOND_DERIVATIVE,
+    SNV_OF_FIRST_DERIVATIVE,
+    Pretreated,
+    Pretreatment,
+)
 from spectra.numerics.embedding import Embedding
+from spectra.records.fields import INTEGER, NUMBER, Field, Fields, ListOf, Nullable, Record, TupleOf
+
+# Restores the spread that damping takes from ordinary values.
+_DAMPING = 1.25
+_THIRDS = ("lower", "middle", "upper")
 
 
 @dataclass(frozen=True)
 class ViewSpec:
-    """One pre-treatment, whitened so far, over all bands or one `third` of them.
+    """One pre-treatment, whitened so far, over one of `n_sections` equal parts of the bands.
 
-    `damp_outliers` damps outlying values.
+    With `damping`, outlying values are drawn in.
     """
 
-    treatment: str
+    pretreatment: Pretreatment
     whitening: float = 0
-    third: int | None = None
-    damp_outliers: bool = False
+    section: int = 0
+    n_sections: int = 1
+    damping: float | None = None
+
+    _fields: ClassVar[Fields] = (
+        Field("pretreatment", Record(Pretreatment)),
+        Field("whitening", NUMBER),
+        Field("section", INTEGER),
+        Field("n_sections", INTEGER),
+        Field("damping", Nullable(NUMBER)),
+    )
 
     def columns(self, treated: Pretreated) -> Array:
-        if self.treatment not in DESCRIPTIONS:
-            raise ValueError(f"The pre-treatment {self.treatment!r} is not known.")
-        values = getattr(treated, self.treatment)
-        return values if self.third is None else np.array_split(values, 3, axis=1)[self.third]
+        return np.array_split(treated[self.pretreatment], self.n_sections, axis=1)[self.section]
+
+    def damp_outliers(self, points: Array) -> Array:
+        if self.damping is None:
+            return points
+        to_standard_units = np.sqrt(2 * points.shape[1])
+        return self.damping * np.arcsinh(points * to_standard_units) / to_standard_units
+
+    def describe(self) -> str:
+        if self.whitening:
+            return f"{self.pretreatment.name} (whitened {self.whitening:g})"
+        if self.damping:
+            return f"{self.pretreatment.name} (damped)"
+        return self.pretreatment.name
 
 
 @dataclass
 class View:
-    """Parts side by side, each with an equal say."""
+    """Pre-treatments side by side, each with an equal say."""
 
-    parts: tuple[ViewSpec, ...]
+    specs: tuple[ViewSpec, ...]
     embeddings: list[Embedding]
 
+    _fields: ClassVar[Fields] = (
+        Field("specs", TupleOf(Record(ViewSpec), "specs")),
+        Field("embeddings", ListOf(Record(Embedding), "specs")),
+    )
+
     @classmethod
-    def learn(cls, parts: tuple[ViewSpec, ...], treated: Pretreated) -> "View":
-        return cls(parts, [Embedding.learn(part.columns(treated), part.whitening) for part in parts])
+    def learn(cls, specs: tuple[ViewSpec, ...], treated: Pretreated) -> Self:
+        return cls(specs, [Embedding.learn(spec.columns(treated), spec.whitening) for spec in specs])
 
     def __call__(self, treated: Pretreated) -> Array:
         blocks = []
-        for part, embedding in zip(self.parts, self.embeddings, strict=True):
-            points = embedding(part.columns(treated))
-            deviation = np.sqrt(2 * points.shape[1])
-            blocks.append(1.25 * np.arcsinh(points * deviation) / deviation if part.damp_outliers else points)
-        return blocks[0] if len(blocks) == 1 else np.hstack(blocks) / np.sqrt(len(blocks))
+        for spec, embedding in zip(self.specs, self.embeddings, strict=True):
+            blocks.append(spec.damp_outliers(embedding(spec.columns(treated))))
+        if len(blocks) == 1:
+            return blocks[0]
+        return np.hstack(blocks) / np.sqrt(len(blocks))
 
     def describe(self) -> str:
-        if len(self.parts) > 2:
+        if len(self.specs) > 2:
             return "spectrum and derivatives together"
-        names = [
-            DESCRIPTIONS[part.treatment]
-            + (f" (whitened {part.whitening:g})" if part.whitening else " (damped)" * part.damp_outliers)
-            for part in self.parts
-        ]
-        third = self.parts[0].third
-        return " + ".join(names) + ("" if third is None else f", {('lower', 'middle', 'upper')[third]} third")
+        text = " + ".join(spec.describe() for spec in self.specs)
+        if self.specs[0].n_sections == len(_THIRDS):
+            text += f", {_THIRDS[self.specs[0].section]} third"
+        return text
 
 
 @dataclass(frozen=True)
-class Plan:
-    """The views of the first stage, and those that the second stage refines."""
+class BlendPlan:
+    """The views of the first stage; those that the second stage refocuses; and that of its gated member."""
 
-    first: list[tuple[ViewSpec, ...]]
+    first_stage: list[tuple[ViewSpec, ...]]
     refocused: list[tuple[ViewSpec, ...]]
     gated: tuple[ViewSpec, ...]
 
 
-def plan_for(binning: Binning | None) -> Plan:
-    level, even = ViewSpec("plain", 0.5), ViewSpec("plain", 0.75)
-    first: list[tuple[ViewSpec, ...]] = [(level,), (even,)]
+def plan_for(binning: Binning | None) -> BlendPlan:
+    spectrum = ViewSpec(AS_BINNED, whitening=0.5)
+    views: list[tuple[ViewSpec, ...]] = [(spectrum,), (ViewSpec(AS_BINNED, whitening=0.75),)]
     if binning and binning.is_absorbance:
-        first.append((ViewSpec("reflectance", 0.5),))
+        views.append((ViewSpec(AS_REFLECTANCE, whitening=0.5),))
     if not binning or not binning.is_continuous:
-        return Plan([*first, (ViewSpec("plain"),)], [(level,)], (level,))
-    curvature = ViewSpec("second", damp_outliers=True)
-    singles = [
-        ViewSpec("snv", 0.5),
-        ViewSpec("first_broad"),
-        ViewSpec("first", 0.6),
-        ViewSpec("first_of_snv", 0.3),
-        ViewSpec("snv_of_first"),
-        curvature,
+        views.append((ViewSpec(AS_BINNED),))
+        return BlendPlan(views, refocused=[(spectrum,)], gated=(spectrum,))
+
+    slope_of_snv = ViewSpec(FIRST_DERIVATIVE_OF_SNV, whitening=0.3)
+    curvature = ViewSpec(SECOND_DERIVATIVE, damping=_DAMPING)
+    views += [
+        (ViewSpec(NORMAL_VARIATE, whitening=0.5),),
+        (ViewSpec(BROAD_FIRST_DERIVATIVE),),
+        (ViewSpec(FIRST_DERIVATIVE, whitening=0.6),),
+        (slope_of_snv,),
+        (ViewSpec(SNV_OF_FIRST_DERIVATIVE),),
+        (curvature,),
     ]
-    first += [(part,) for part in singles]
-    first += [(ViewSpec("plain", 0.6, third), ViewSpec("first", 0, third)) for third in range(3)]
-    together = (level, ViewSpec("first"), ViewSpec("first_of_snv", 0.3), curvature)
-    return Plan(first, [(level,), (curvature,)], together)
+    for section in range(len(_THIRDS)):
+        level = ViewSpec(AS_BINNED, whitening=0.6, section=section, n_sections=len(_THIRDS))
+        slope = ViewSpec(FIRST_DERIVATIVE, section=section, n_sections=len(_THIRDS))
+        views.append((level, slope))
+    together = (spectrum, ViewSpec(FIRST_DERIVATIVE), slope_of_snv, curvature)
+    return BlendPlan(views, refocused=[(spectrum,), (curvature,)], gated=together)

@@ -35,7 +35,8 @@ def require_positive(spectra: Spectra, caller: str, *, or_zero: bool = False) ->
         )
     bad = spectra.values < 0 if or_zero else spectra.values <= 0
     raise ValueError(
-        f"{caller} needs values {'of 0 or above' if or_zero else 'above 0'}, but {spectra._describe_first(bad)}. {remedy}"
+        f"{caller} needs values {'of 0 or above' if or_zero else 'above 0'}, but "
+        f"{spectra._describe_first(bad)}. {remedy}"
     )
 
 

@@ -1,7 +1,7 @@
 """What a fitted model remembers of its spectra, and how it brings new ones into line."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from spectra.bands.quantities import LARGEST_ABSORBANCE
 from spectra.core.conversion import convert
 from spectra.core.frames import as_spectra, is_unlabelled_frame
 from spectra.core.spectra import Spectra
+from spectra.records.fields import BOOLEAN, INTEGER, NUMBER, TEXT, Field, Fields, Numbers, TupleOf
 
 # Spacing may exceed the model's by this factor: instruments of one type differ that much.
 _COARSEST = 1.3
@@ -30,19 +31,31 @@ class InputSpec:
     unit: str
     quantity: str
     breaks: tuple[float, ...]
-    fractions: bool
+    is_fraction: bool
     typical: Array
     frame_scale: float = 1.0
+    interpolation_points: int = 4
+
+    _fields: ClassVar[Fields] = (
+        Field("bands", Numbers("bands")),
+        Field("unit", TEXT),
+        Field("quantity", TEXT),
+        Field("breaks", TupleOf(NUMBER)),
+        Field("is_fraction", BOOLEAN),
+        Field("typical", Numbers("bands")),
+        Field("frame_scale", NUMBER),
+        Field("interpolation_points", INTEGER),
+    )
 
     @classmethod
     def of(cls, spectra: Spectra, frame_scale: float = 1.0) -> "InputSpec":
-        fractions = quantities.median_level(spectra.values) <= quantities.LARGEST_FRACTION
+        is_fraction = quantities.median_level(spectra.values) <= quantities.LARGEST_FRACTION
         return cls(
             spectra.bands,
             spectra.unit,
             spectra.quantity,
             spectra.breaks,
-            fractions,
+            is_fraction,
             _typical(spectra),
             frame_scale,
         )
@@ -76,7 +89,8 @@ class InputSpec:
             theirs = np.interp(self.bands[shared], spectra.bands, _typical(spectra))
             if pd.Series(theirs).corr(pd.Series(self.typical[shared])) < -0.8:
                 raise ValueError(
-                    f"{caller} was fitted on {self.quantity}, and this table's spectra look like those upside "
+                    f"{caller} was fitted on {self.quantity}, and this table's spectra look like those "
+                    "upside "
                     "down. Say what they are with read(table, quantity=...)."
                 )
 
@@ -88,10 +102,11 @@ class InputSpec:
             level = quantities.median_level(spectra.values)
             if level > 1.5 * LARGEST_ABSORBANCE:
                 raise ValueError(
-                    f"{caller} was fitted on absorbance, but these values lie around {level:.4g}, which looks "
+                    f"{caller} was fitted on absorbance, but these values lie around {level:.4g}, which "
+                    "looks "
                     "like percent or counts. Bring them in with read(..., quantity=..., scale=...)."
                 )
-        if self.fractions and self.quantity != "unknown":
+        if self.is_fraction and self.quantity != "unknown":
             return convert(spectra, self.quantity, caller)
         if spectra.quantity != self.quantity and (self.quantity != "unknown" or spectra.quantity == "counts"):
             return (
@@ -102,9 +117,10 @@ class InputSpec:
         if self.quantity in (*quantities.FRACTIONS, "unknown") and len(spectra):
             level = quantities.median_level(spectra.values)
             limit = quantities.LARGEST_FRACTION
-            if level > 3 * limit if self.fractions else level < limit / 2:
+            if level > 3 * limit if self.is_fraction else level < limit / 2:
                 raise ValueError(
-                    f"{caller} was fitted on {'fractions' if self.fractions else 'percent or larger values'}, "
+                    f"{caller} was fitted on "
+                    f"{'fractions' if self.is_fraction else 'percent or larger values'}, "
                     f"but these values lie around {level:.4g}. Bring both to one scale with read(..., "
                     "scale=...)."
                 )
@@ -121,7 +137,9 @@ class InputSpec:
             spectra = _in_unit(spectra, self.unit, caller)
         if not np.array_equal(spectra.bands, self.bands):
             self._check_grid(spectra, caller)
-            used, resample = interpolation(spectra.bands, spectra.runs, self.bands, 4).on_used_bands()
+            used, resample = interpolation(
+                spectra.bands, spectra.runs, self.bands, self.interpolation_points
+            ).on_used_bands()
             values = spectra.values.take(used, axis=1)
             if resample.weights.shape[1] > 1:
                 spectra.keep_bands(used)._require_finite(caller)

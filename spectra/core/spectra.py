@@ -2,7 +2,7 @@
 
 import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,8 @@ from spectra.formats.writers import write_spectra
 from spectra.plots.curves import plot_spectra
 from spectra.quality.checks import CheckedScans, check_spectra
 from spectra.quality.replicate_spread import ReplicateSpread
+from spectra.records.fields import NUMBER, TEXT, Field, Fields, Numbers, TupleOf
+from spectra.records.values import TABLE_BY_SAMPLE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,6 +47,15 @@ class Spectra(Result):
     >>> Spectra([[0.3, 0.2]], [600, 500]).values
     array([[0.2, 0.3]])
     """
+
+    _fields: ClassVar[Fields] = (
+        Field("values", Numbers("spectra", "bands")),
+        Field("bands", Numbers("bands")),
+        Field("unit", TEXT),
+        Field("quantity", TEXT),
+        Field("breaks", TupleOf(NUMBER)),
+        Field("samples", TABLE_BY_SAMPLE),
+    )
 
     def __init__(
         self,
@@ -115,7 +126,8 @@ class Spectra(Result):
             rows = np.atleast_1d(rows) if np.size(rows) else np.array([], int)
             if rows.dtype.kind not in "biu":
                 raise ValueError(
-                    f"Spectra are indexed by position, slice or mask, not by {format_list(rows.tolist())}. Lab "
+                    f"Spectra are indexed by position, slice or mask, not by {format_list(rows.tolist())}. "
+                    "Lab "
                     "values are in .samples, and spectra[spectra.samples.index.isin(ids)] picks samples by "
                     "id."
                 )

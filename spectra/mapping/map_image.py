@@ -13,7 +13,7 @@ from spectra._utils.messages import warn
 from spectra._utils.parallel import one_blas_thread
 from spectra._utils.progress import progress
 from spectra._utils.results import Result, with_unit
-from spectra.base.regressor import final_estimator
+from spectra.base.unwrapping import final_estimator
 from spectra.formats.image import Image
 from spectra.formats.rasters import check_raster_path, raster_writer
 from spectra.mapping.bare_soil import MASKS

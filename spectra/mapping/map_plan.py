@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from spectra._utils.arrays import Array, chunks
 from spectra.bands.headers import MANY_BANDS
@@ -14,7 +13,7 @@ from spectra.bands.quantities import LARGEST_FRACTION, median_level
 from spectra.base.assess import assessment
 from spectra.base.assessment import Assessment
 from spectra.base.regressor import Regressor
-from spectra.core.input_spec import InputSpec
+from spectra.base.unwrapping import input_spec_of
 from spectra.core.spectra import Spectra
 from spectra.formats.image import Image
 from spectra.mapping.bare_soil import MAPPED, MASKS, NO_DATA, NOT_POSITIVE, CoverRule
@@ -41,7 +40,7 @@ class MapPlan:
 
     @classmethod
     def make(cls, model: Any, image: Image, scale: Any, coverage: float, bare_soil: bool) -> "MapPlan":
-        known, cover, sample = _signature(model), CoverRule.for_bands(image.bands), image.sample
+        known, cover, sample = input_spec_of(model), CoverRule.for_bands(image.bands), image.sample
         quantity, stated = image.file.stated()
         if quantity not in (None, "reflectance"):
             raise ValueError(
@@ -148,12 +147,6 @@ class MapPlan:
             some_codes, some_layers = codes[pixels[half]], layers[:, pixels[half]]
             self._fill(values[half], some_codes, some_layers)
             codes[pixels[half]], layers[:, pixels[half]] = some_codes, some_layers
-
-
-def _signature(model: Any) -> InputSpec | None:
-    """The axis that a model takes, if it knows one."""
-    first = model[0] if isinstance(model, Pipeline) else model
-    return first._design.input_spec if hasattr(first, "_design") else getattr(first, "_input_spec", None)
 
 
 def _scale(sample: Array, image: Image, cover: CoverRule) -> float:

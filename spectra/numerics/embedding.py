@@ -1,10 +1,12 @@
 """Turn columns into points between which distances are meaningful."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from spectra._utils.arrays import Array, centred, column_scales, evenly_spaced, sum_squares
+from spectra.records.fields import Field, Fields, Nullable, Numbers
 
 _MOST_AXES, _MOST_ROWS = 100, 5000
 
@@ -29,6 +31,12 @@ class Embedding:
     means: Array
     scales: Array
     rotation: Array | None = None
+
+    _fields: ClassVar[Fields] = (
+        Field("means", Numbers("columns")),
+        Field("scales", Numbers("columns")),
+        Field("rotation", Nullable(Numbers("columns", None))),
+    )
 
     @classmethod
     def learn(cls, columns: Array, whitening: float = 0, *, standardise: bool = True) -> "Embedding":

@@ -4,7 +4,8 @@ Reference: Rasmussen and Williams (2006), Gaussian Processes for Machine Learnin
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy import linalg
@@ -13,6 +14,7 @@ from scipy.linalg import blas, lapack
 from spectra._utils.arrays import Array, chunks, evenly_spaced, squared_distances, sum_squares
 from spectra._utils.parallel import run_in_threads
 from spectra._utils.seed import SEED
+from spectra.records.fields import NUMBER, Field, Fields, Numbers, Record
 
 NOISES = np.logspace(-4.5, 1.5, 19)
 # Up to the first many rows, every noise level comes from one eigendecomposition; up to the second, the fit
@@ -29,15 +31,26 @@ class Matern:
     """
 
     length: float
-    gate: bool = False
+    height: float
+    gate_height: float = 0
+
+    _fields: ClassVar[Fields] = (
+        Field("length", NUMBER),
+        Field("height", NUMBER),
+        Field("gate_height", NUMBER),
+    )
+
+    @classmethod
+    def with_length(cls, length: float, *, gated: bool = False) -> Self:
+        return cls(length, length**2 / 1.5, 2 if gated else 0)
 
     @property
-    def height(self) -> float:
-        return self.length**2 / 1.5
+    def is_gated(self) -> bool:
+        return self.gate_height > 0
 
     def __call__(self, points: Array, anchors: Array) -> Array:
         result = np.empty((len(points), len(anchors)))
-        width = anchors.shape[1] - self.gate
+        width = anchors.shape[1] - self.is_gated
         np.matmul(points[:, :width], anchors[:, :width].T, out=result)
         ours, theirs = sum_squares(points[:, :width]), sum_squares(anchors[:, :width])
 
@@ -49,7 +62,9 @@ class Matern:
             r = np.sqrt(np.abs(r, out=r), out=r)
             r *= -np.sqrt(3) / self.length
             local = (
-                2 * products * np.exp(-0.5 * (points[rows, -1:] - anchors[:, -1]) ** 2) if self.gate else None
+                self.gate_height * products * np.exp(-0.5 * (points[rows, -1:] - anchors[:, -1]) ** 2)
+                if self.is_gated
+                else None
             )
             np.exp(r, out=products)
             r -= 1
@@ -71,6 +86,13 @@ class FittedGP:
     anchors: Array
     weights: Array
 
+    _fields: ClassVar[Fields] = (
+        Field("covariance", Record(Matern)),
+        Field("noise", Numbers("targets")),
+        Field("anchors", Numbers("anchors", None)),
+        Field("weights", Numbers("anchors", "targets")),
+    )
+
     def predict(self, points: Array) -> Array:
         anchors = self.anchors.astype(float)
         parts = [
@@ -78,9 +100,6 @@ class FittedGP:
             for rows in chunks(len(points), len(anchors))
         ]
         return np.concatenate(parts)
-
-    def only(self, targets: Array) -> "FittedGP":
-        return replace(self, noise=self.noise[targets], weights=self.weights[:, targets])
 
     def gradients(self, target: int) -> Array:
         """Of the fitted surface at up to 1,500 of the anchors, up to a constant factor."""

@@ -1,11 +1,13 @@
 """Distances from a set's leading principal components."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from spectra._utils.arrays import Array, centred, column_scales, sum_squares
 from spectra.numerics.embedding import principal_axes
+from spectra.records.fields import Field, Fields, Numbers
 
 
 @dataclass
@@ -16,6 +18,13 @@ class Subspace:
     scales: Array
     axes: Array
     variances: Array
+
+    _fields: ClassVar[Fields] = (
+        Field("means", Numbers("columns")),
+        Field("scales", Numbers("columns")),
+        Field("axes", Numbers("columns", "components")),
+        Field("variances", Numbers("components")),
+    )
 
     @classmethod
     def learn(cls, columns: Array, count: int) -> "Subspace":

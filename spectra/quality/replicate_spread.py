@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array, chunks, evenly_spaced, first_rows, group_means, sum_squares
-from spectra._utils.messages import format_list
+from spectra._utils.messages import note_on_samples
 
 _TIMES_THE_USUAL, _LEAST_SAMPLES = 6, 4
 
@@ -38,8 +38,11 @@ class ReplicateSpread:
         return self.spread > np.clip(_TIMES_THE_USUAL * np.median(known), between / 4, 1.5 * between)
 
     def notes(self) -> tuple[str, ...]:
-        if not (odd := self.disagreeing()).any():
+        disagreeing = self.ids[self.disagreeing()]
+        if not len(disagreeing):
             return ()
         return (
-            f"The scans of {format_list(self.ids[odd], 20)} disagree. Look for a wrong label or a faulty scan.",
+            note_on_samples(
+                "The scans of ", disagreeing, " disagree. Look for a wrong label or a faulty scan."
+            ),
         )

@@ -1,7 +1,7 @@
 """Turn Spectra, arrays and DataFrames with factors into a matrix of numbers, the same way every time."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ from spectra.core.frames import (
 )
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
+from spectra.records.fields import BOOLEAN, TEXT, Field, Fields, ListOf, Nullable, Numbers
+from spectra.records.values import LABELS
 from spectra.samples.alignment import ids_of
 
 
@@ -38,6 +40,13 @@ class Design:
     named: bool = True
     input_spec: InputSpec | None = None
     order: Array | None = None
+
+    _fields: ClassVar[Fields] = (
+        Field("labels", LABELS),
+        Field("levels", ListOf(Nullable(ListOf(TEXT)))),
+        Field("named", BOOLEAN),
+        Field("order", Nullable(Numbers(None, kind="i"))),
+    )
 
     @classmethod
     def learn(cls, X: Any, caller: str) -> tuple["Design", Array]:
@@ -131,6 +140,14 @@ class Design:
         ]
 
     @property
+    def factors(self) -> list[Any]:
+        return [label for label, levels in zip(self.labels, self.levels, strict=False) if levels]
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.columns)
+
+    @property
     def symbols(self) -> list[str]:
         """How the columns are written in an equation."""
         if not self.named:
@@ -198,7 +215,8 @@ def _levels(column: pd.Series) -> list[str] | None:
         return None
     if alike := spelled_alike(levels):
         raise ValueError(
-            f"{quoted(column.name)} has levels that differ only in letter case or spaces: {format_list(alike)}. "
+            f"{quoted(column.name)} has levels that differ only in letter case or spaces: "
+            f"{format_list(alike)}. "
             "Spell them alike or, if they do differ, use .astype('category')."
         )
     return levels
@@ -208,7 +226,8 @@ def _indicators(column: pd.Series, levels: list[str]) -> Array:
     codes = pd.Index(levels).get_indexer(column.astype(str))
     if (codes < 0).any():
         raise ValueError(
-            f"{quoted(column.name)} has the level {format_list(column[codes < 0].unique())}, which the fit never "
+            f"{quoted(column.name)} has the level {format_list(column[codes < 0].unique())}, which the fit "
+            "never "
             f"saw. It knows {format_list(levels)}."
         )
     return (codes[:, None] == np.arange(1, len(levels))).astype(float)

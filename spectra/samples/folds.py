@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.model_selection import GroupKFold
 
 from spectra._utils.arguments import check_count
 from spectra._utils.arrays import Array, first_rows
 from spectra._utils.messages import format_list
 from spectra._utils.seed import SEED
 from spectra.samples.alignment import ids_of
-from spectra.samples.training_rows import TrainingRows, unit_codes
+from spectra.samples.grouping import find_grouping
+from spectra.samples.training_rows import TrainingRows
 
 
 @dataclass
@@ -94,16 +96,17 @@ def folds(spectra: Any, *, groups: Any = None, cv: Any = 10) -> list[tuple[Array
     >>> [test.tolist() for _, test in folds(np.zeros((4, 2)), groups=["a", "b", "a", "b"], cv="loo")]
     [[0, 2], [1, 3]]
     """
-    group_ids = unit_codes(spectra, groups)
+    grouping = find_grouping(spectra, groups)
+    group_ids = grouping.group_ids
     if _is_splitter(cv):
         return list(_from_splitter(cv, group_ids, ids_of(spectra), None))
-    return list(assign_folds(group_ids, cv, unit_codes(spectra, None)))
+    return list(assign_folds(group_ids, cv, grouping.sample_codes))
 
 
 def folds_for(data: TrainingRows, cv: Any) -> Folds:
     """Folds over the rows that have a lab value."""
     if not _is_splitter(cv):
-        return assign_folds(data.group_ids, cv, data.samples)
+        return assign_folds(data.group_ids, cv, data.sample_codes)
     positions = np.full(len(data.all_group_ids), -1)
     positions[data.kept] = np.arange(len(data.kept))
     ids = np.asarray(data.ids, object)[positions]
@@ -164,3 +167,10 @@ def _from_splitter(cv: Any, group_ids: Array, ids: Any, kept: Array | None) -> F
         result.tested.append(test)
         result.withheld.append(np.delete(everything, train))
     return result
+
+
+class GroupFolds(GroupKFold):
+    """Our folds as a scikit-learn splitter, which asks for `groups` under metadata routing."""
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
+        return iter(folds(X, groups=groups, cv=self.n_splits))

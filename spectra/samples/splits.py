@@ -13,9 +13,10 @@ from spectra._utils.messages import format_list, warn
 from spectra._utils.progress import progress
 from spectra._utils.seed import SEED
 from spectra.numerics.embedding import principal_axes
-from spectra.samples.alignment import predictors
 from spectra.samples.design import Design
-from spectra.samples.training_rows import training_rows, unit_codes
+from spectra.samples.grouping import find_grouping
+from spectra.samples.predictors import predictors
+from spectra.samples.training_rows import training_rows
 
 _BATCH, _CACHED_VALUES, _EXPLAINED = 48, 12_000_000, 0.99
 
@@ -30,7 +31,7 @@ def kennard_stone(X: Any, n: int, *, metric: str = "euclidean", n_components: in
     >>> kennard_stone([[0], [1], [4], [10]], 3).tolist()
     [0, 3, 2]
     """
-    samples = unit_codes(X, None)
+    samples = find_grouping(X).sample_codes
     return first_rows(samples)[_take(_Distances(_points(X, samples, metric, n_components)), n)]
 
 
@@ -39,7 +40,7 @@ def spxy(X: Any, target: Any, n: int, *, metric: str = "euclidean", n_components
     data = training_rows(X, target)
     for note in data.notes(averaged=False):
         warn(note)
-    points = _points(data.rows_of(predictors(X, target)), data.samples, metric, n_components)
+    points = _points(data.rows_of(predictors(X, target)), data.sample_codes, metric, n_components)
     return data.kept[data.first_scans[_take(_Joint.of(points, data.average(data.y)), n)]]
 
 
@@ -56,7 +57,7 @@ def split(
     """
     check_share("validation", validation)
     check_choice("method", method, ("kennard_stone", "spxy", "random"))
-    group_ids, samples = unit_codes(X, groups), unit_codes(X, None)
+    group_ids, samples = (grouping := find_grouping(X, groups)).group_ids, grouping.sample_codes
     sizes = np.bincount(group_ids[first_rows(samples)])
     if len(sizes) < 2:
         raise ValueError("A split needs at least two groups or samples, but all rows belong to one.")
@@ -81,7 +82,8 @@ def _complete(X: Any, target: Any, group_ids: Array) -> Array:
     data = training_rows(X, target)
     if data.n_missing:
         raise ValueError(
-            f"SPXY needs {format_list(data.names)} in every row, but {data.n_missing} lack it. Leave them out."
+            f"SPXY needs {format_list(data.names)} in every row, but {data.n_missing} lack it. Leave them "
+            "out."
         )
     return group_means(data.y, group_ids)
 

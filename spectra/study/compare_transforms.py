@@ -33,7 +33,7 @@ from spectra.study.band_equation import BandEquation
 from spectra.study.extremum_fits import ExtremumFits
 from spectra.study.result import Row, Study
 from spectra.transforms import Derivative, Log, Reciprocal, Sqrt
-from spectra.validation.cross_validation import Validation
+from spectra.validation.result import Validation
 
 _WHO = "compare_transforms"
 _LEAST_SAMPLES = 10
@@ -93,7 +93,7 @@ def compare_transforms(
 
     first = data.first_scans
     samples = scans.replace(values=data.average(scans.values), samples=pd.DataFrame(index=data.ids[first]))
-    folds = folds_for(data, cv).recoded(data.samples)
+    folds = folds_for(data, cv).recoded(data.sample_codes)
     if folds.smallest_training_set() < 4:
         raise ValueError(
             f"A fold leaves only {folds.smallest_training_set()} samples to train on. Use more folds or "
@@ -172,7 +172,7 @@ def _shuffled(y: Array, group_ids: Array, grouped: bool, count: int) -> Array:
 
 
 def _step_learns(step: Any) -> bool:
-    return not isinstance(step, Step) or step._learns
+    return not isinstance(step, Step) or step._needs_fit
 
 
 @dataclass

@@ -15,7 +15,7 @@ from spectra.plots import style
 from spectra.plots.curves import plot_correlation
 from spectra.plots.predictions import plot_predictions
 from spectra.study.band_equation import BandEquation
-from spectra.validation.cross_validation import Validation
+from spectra.validation.result import Validation
 
 _FIT = ["bands", "r2", "adj_r2", "rmse", "f", "p_permutation"]
 _HELD_OUT = ["r2_cv", "rmse_cv"]

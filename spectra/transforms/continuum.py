@@ -19,6 +19,8 @@ class ContinuumRemoval(Step):
     array([[1. , 0.5, 1. ]])
     """
 
+    _kind = "continuum_removal"
+
     def _apply(self, spectra: Spectra) -> Spectra:
         from spectral.algorithms.continuum import spectral_continuum
 

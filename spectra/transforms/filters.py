@@ -44,6 +44,8 @@ class Derivative(Step):
     array([[0.002, 0.002, 0.002, 0.002]])
     """
 
+    _kind = "derivative"
+
     def __init__(self, order: int = 1, window: float | None = None, *, degree: int = 2) -> None:
         self.order, self.window, self.degree = order, window, degree
 
@@ -59,6 +61,8 @@ class Derivative(Step):
 
 class Smooth(Step):
     """Savitzky-Golay smoothing over `window` axis units, by a polynomial of `degree`."""
+
+    _kind = "smooth"
 
     def __init__(self, window: float, *, degree: int = 2) -> None:
         self.window, self.degree = window, degree

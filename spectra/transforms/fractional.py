@@ -22,6 +22,8 @@ class FractionalDerivative(Step):
     array([[0.01, 0.01, 0.01, 0.01]])
     """
 
+    _kind = "fractional_derivative"
+
     def __init__(self, order: float) -> None:
         self.order = order
 

@@ -17,6 +17,8 @@ class Log(Step):
     array([[-1.,  0.]])
     """
 
+    _kind = "log"
+
     def _apply(self, spectra: Spectra) -> Spectra:
         require_positive(spectra, "log(R)")
         return spectra.replace(values=np.log10(spectra.values), quantity=f"log({spectra.quantity})")
@@ -25,6 +27,8 @@ class Log(Step):
 class Reciprocal(Step):
     """1/R."""
 
+    _kind = "reciprocal"
+
     def _apply(self, spectra: Spectra) -> Spectra:
         require_positive(spectra, "1/R")
         return spectra.replace(values=1 / spectra.values, quantity=f"1/({spectra.quantity})")
@@ -32,6 +36,8 @@ class Reciprocal(Step):
 
 class Sqrt(Step):
     """The square root."""
+
+    _kind = "sqrt"
 
     def _apply(self, spectra: Spectra) -> Spectra:
         require_positive(spectra, "sqrt(R)", or_zero=True)
@@ -58,14 +64,20 @@ class Absorbance(_Conversion):
 
     result = "absorbance"
 
+    _kind = "absorbance"
+
 
 class Reflectance(_Conversion):
     """Reflectance from absorbance or Kubelka-Munk values. Reflectance passes through unchanged."""
 
     source, result = "absorbance", "reflectance"
 
+    _kind = "reflectance"
+
 
 class KubelkaMunk(_Conversion):
     """The Kubelka-Munk function, (1 − R)² / 2R, of reflectance as a fraction."""
 
     result = "kubelka_munk"
+
+    _kind = "kubelka_munk"

@@ -32,6 +32,8 @@ class _KeepBands(Step):
 class Trim(_KeepBands):
     """Keep the bands from `low` to `high`, both included. None leaves that end as it is."""
 
+    _kind = "trim"
+
     def __init__(self, low: float | None, high: float | None) -> None:
         self.low, self.high = low, high
 
@@ -47,6 +49,8 @@ class DropBands(_KeepBands):
     >>> DropBands([(1350, 1450)]).transform(Spectra([[0.3, 0.2, 0.3]], [1300, 1400, 1500])).bands
     array([1300., 1500.])
     """
+
+    _kind = "drop_bands"
 
     def __init__(self, ranges: Sequence[tuple[float, float]]) -> None:
         self.ranges = ranges

@@ -12,6 +12,7 @@ from spectra.bands.filters import interpolation, locate
 from spectra.base.step import Step
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
+from spectra.records.fields import Field, Record
 
 # The share of a response that the spectra must cover: a band's centre may lie about a half-width from
 # their end.
@@ -47,6 +48,12 @@ class Resample(Step):
     >>> Resample([550]).transform(Spectra([[0.2, 0.4]], [500, 600])).values.round(6)
     array([[0.3]])
     """
+
+    _kind = "resample"
+    _fit_fields = (
+        *Step._fit_fields,
+        Field("output", Record(InputSpec), "_output_spec"),
+    )
 
     def __init__(self, bands: Any, fwhm: Any = None) -> None:
         self.bands, self.fwhm = bands, fwhm
@@ -85,13 +92,13 @@ class Resample(Step):
 
     def transform(self, X: Any) -> Any:
         """Spectra that already have the new bands, as the sensor's own do, pass through."""
-        if hasattr(self, "output_") and isinstance(X, Spectra) and self._from_sensor(X):
-            return self.output_.conform(X, self._name)
+        if hasattr(self, "_output_spec") and isinstance(X, Spectra) and self._from_sensor(X):
+            return self._output_spec.conform(X, self._name)
         return super().transform(X)
 
     def _from_sensor(self, spectra: Spectra) -> bool:
-        there = np.isin(self.output_.bands.round(6), spectra.bands.round(6)).all()
+        there = np.isin(self._output_spec.bands.round(6), spectra.bands.round(6)).all()
         return bool(there and len(spectra.bands) < 0.75 * len(self._input_spec.bands))
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
-        self.output_ = InputSpec.of(self._apply(spectra[:: max(1, len(spectra) // 100)]))
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
+        self._output_spec = InputSpec.of(self._apply(spectra[:: max(1, len(spectra) // 100)]))

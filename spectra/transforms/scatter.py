@@ -15,6 +15,7 @@ from spectra._utils.parallel import run_in_threads
 from spectra.base.step import Step
 from spectra.core.spectra import Spectra
 from spectra.numerics.least_squares import residuals
+from spectra.records.fields import Field, Numbers
 
 _BLOCK = 100_000
 
@@ -62,6 +63,8 @@ class SNV(_Rescaling):
     array([[-1.,  0.,  1.]])
     """
 
+    _kind = "snv"
+
     def _apply(self, spectra: Spectra) -> Spectra:
         values, factors = standard_rows(spectra.values)
         _refuse_flat(spectra, factors, "SNV")
@@ -71,9 +74,15 @@ class SNV(_Rescaling):
 class MSC(_Rescaling):
     """Multiplicative scatter correction, against the mean of the fitted spectra (`reference_`)."""
 
-    _learns = True
+    _needs_fit = True
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
+    _kind = "msc"
+    _fit_fields = (
+        *Step._fit_fields,
+        Field("reference", Numbers("bands"), "reference_"),
+    )
+
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         self.reference_ = column_means(spectra.values)
         if not np.isfinite(self.reference_).all():
             spectra._require_finite("MSC")
@@ -104,6 +113,8 @@ class MSC(_Rescaling):
 
 class Detrend(Step):
     """What is left of each spectrum after a polynomial of `degree` along the axis. It includes no SNV."""
+
+    _kind = "detrend"
 
     def __init__(self, degree: int = 2) -> None:
         self.degree = degree

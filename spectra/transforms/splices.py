@@ -8,9 +8,7 @@ import numpy as np
 from spectra.base.step import Step
 from spectra.core.spectra import Spectra
 from spectra.quality.joins import find_joins, stated_joins, steps_at
-
-# The detector that covers this wavelength is the most stable, and stays as it is.
-_STABLE_NM = 1400
+from spectra.records.fields import INTEGER, NUMBER, Field, ListOf
 
 
 class SpliceCorrection(Step):
@@ -20,10 +18,22 @@ class SpliceCorrection(Step):
     spectrum's file and, where it gives none, from the steps that the fitted spectra show (`joins_`).
     """
 
+    _kind = "splice_correction"
+    _fit_fields = (
+        *Step._fit_fields,
+        Field("joins", ListOf(NUMBER), "joins_"),
+        Field("stable_nm", NUMBER, "_stable_nm"),
+        Field("side_bands", INTEGER, "_side_bands"),
+    )
+    # The detector that covers this wavelength is the most stable, and stays as it is.
+    _stable_nm = 1400.0
+    # A step is measured between lines through so many bands on either side.
+    _side_bands = 5
+
     def __init__(self, joins: Sequence[float] | None = None) -> None:
         self.joins = joins
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         self.joins_ = (
             find_joins(spectra.values, spectra.bands, spectra.runs)
             if self.joins is None
@@ -42,7 +52,7 @@ class SpliceCorrection(Step):
                 list(map(float, text.split())) or self._default(spectra),
             )
             shifts = np.column_stack([np.zeros(len(rows)), steps.cumsum(axis=1)])
-            stable = np.searchsorted(spectra.bands[cuts], _STABLE_NM) if spectra.unit == "nm" else 0
+            stable = np.searchsorted(spectra.bands[cuts], self._stable_nm) if spectra.unit == "nm" else 0
             for part, columns in enumerate(np.split(np.arange(len(spectra.bands)), cuts)):
                 values[rows, columns[0] : columns[-1] + 1] -= (shifts[:, part] - shifts[:, stable])[:, None]
         return spectra.replace(values=values)

@@ -1,6 +1,6 @@
 """Corrections learned from the same soils scanned twice: wet and dry, or on two instruments."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -8,11 +8,13 @@ from sklearn.utils.extmath import randomized_svd
 from spectra._utils.arguments import check_count
 from spectra._utils.arrays import Array, centred, chunks, safe_divide, sum_squares
 from spectra.bands.filters import BandMap, locate
+from spectra.base.saving import SpectraParam
 from spectra.base.step import Step
 from spectra.core.frames import as_spectra
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
 from spectra.numerics.least_squares import residuals
+from spectra.records.fields import Field, Numbers, Record
 from spectra.samples.alignment import align
 
 _MOST_NEIGHBOURS = 301
@@ -43,12 +45,19 @@ class EPO(Step):
     Minasny et al. (2011), Geoderma 167–168, 118–124.
     """
 
-    _learns = True
+    _needs_fit = True
+
+    _kind = "epo"
+    _fit_fields = (
+        *Step._fit_fields,
+        Field("directions", Numbers(None, "bands"), "directions_"),
+    )
+    _param_types: ClassVar = {"dry": SpectraParam(), "wet": SpectraParam()}
 
     def __init__(self, dry: Any, wet: Any, n_components: int = 6) -> None:
         self.dry, self.wet, self.n_components = dry, wet, n_components
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         check_count("n_components", self.n_components)
         known = InputSpec.of(spectra)
         dry, wet = (
@@ -87,16 +96,26 @@ class PDS(Step):
     Wang, Veltkamp and Kowalski (1991), Analytical Chemistry 63, 2750–2756.
     """
 
-    _learns = True
+    _needs_fit = True
+
+    _kind = "pds"
+    _fit_fields = (
+        *Step._fit_fields,
+        Field("sources", Numbers("outputs", "window", kind="i"), "_sources"),
+        Field("weights", Numbers("outputs", "window"), "_weights"),
+        Field("offsets", Numbers("outputs"), "_offsets"),
+        Field("output", Record(InputSpec), "_output_spec"),
+    )
+    _param_types: ClassVar = {"source": SpectraParam(), "reference": SpectraParam()}
 
     def __init__(self, source: Any, reference: Any, window: float = 20) -> None:
         self.source, self.reference, self.window = source, reference, window
 
-    def fit(self, X: Any = None, y: Any = None) -> Self:
+    def fit(self, X: Any = None, y: Any = None, groups: Any = None) -> Self:
         """`X` is not needed: the step learns from its own pairs."""
-        return super().fit(self.source if X is None else X, y)
+        return super().fit(self.source if X is None else X, y, groups)
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         reference, source = _paired(self.reference, self.source, "reference", "PDS")
         source = self._checked(InputSpec.of(spectra).conform(source, "PDS"))
         if source.quantity != reference.quantity:
@@ -117,16 +136,16 @@ class PDS(Step):
             )
         step = np.median(np.diff(source.bands)) if len(source.bands) > 1 else np.inf
         half = int(np.clip(self.window / 2 // step, 1, _MOST_NEIGHBOURS // 2))
-        self.sources_ = (nearest[:, None] + np.arange(-half, half + 1)).clip(limits[:, :1], limits[:, 1:] - 1)
+        self._sources = (nearest[:, None] + np.arange(-half, half + 1)).clip(limits[:, :1], limits[:, 1:] - 1)
         X, Y = centred(source.values), centred(reference.values)
         parts = chunks(len(nearest), len(X) * (2 * half + 12))
-        self.weights_ = np.concatenate([_ridge(X.T[self.sources_[part]], Y.T[part]) for part in parts])
-        fitted = BandMap(self.sources_, self.weights_)(source.values.mean(axis=0)[None])[0]
-        self.offsets_, self.output_ = reference.values.mean(axis=0) - fitted, InputSpec.of(reference)
+        self._weights = np.concatenate([_ridge(X.T[self._sources[part]], Y.T[part]) for part in parts])
+        fitted = BandMap(self._sources, self._weights)(source.values.mean(axis=0)[None])[0]
+        self._offsets, self._output_spec = reference.values.mean(axis=0) - fitted, InputSpec.of(reference)
 
     def _apply(self, spectra: Spectra) -> Spectra:
-        values = BandMap(self.sources_, self.weights_)(spectra.values) + self.offsets_
-        return spectra.replace(values=values, bands=self.output_.bands, breaks=self.output_.breaks)
+        values = BandMap(self._sources, self._weights)(spectra.values) + self._offsets
+        return spectra.replace(values=values, bands=self._output_spec.bands, breaks=self._output_spec.breaks)
 
 
 def _ridge(windows: Array, targets: Array) -> Array:

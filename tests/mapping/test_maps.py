@@ -7,8 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 import spectra as sp
 from spectra import transforms as t
-from spectra.mapping import map_plan
-from spectra.mapping.map_image import map_image
+from spectra.mapping import map_image, map_plan
 from tests.helpers import close, leaf, write_cube
 
 BANDS = np.arange(450.0, 2450, 20)

@@ -18,7 +18,7 @@ def test_each_route_equals_refits_by_scikit_learn(monkeypatch, tuned, exact, tol
     y, units, form = (
         np.sin(4 * points[:, 0]) + rng.normal(0, 0.3, 70),
         np.arange(70) % 30,
-        gp_kernel.Matern(2),
+        gp_kernel.Matern.with_length(2),
     )
     process, residuals = gp_kernel.fit_gp(points, y[:, None], units, [form])
     peer = GaussianProcessRegressor(

@@ -1,7 +1,7 @@
 """Ordinary least squares with its inference."""
 
 import hashlib
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ from spectra.base.regressor import Regressor
 from spectra.models.linear.equations import write_equation
 from spectra.numerics import metrics
 from spectra.numerics.least_squares import LeastSquares
+from spectra.records.fields import INTEGER, NUMBER, TEXT, Field, Numbers
+from spectra.records.values import LABELS, SERIES
 from spectra.samples.alignment import ids_of
 from spectra.samples.training_rows import TrainingRows
 
@@ -39,16 +41,41 @@ class OLS(Regressor):
     'som = 0.5 + 0.8*clay'
     """
 
+    _kind = "ols"
+    _fit_fields = (
+        *Regressor._fit_fields,
+        Field("coef", Numbers("columns"), "coef_"),
+        Field("intercept", NUMBER, "intercept_"),
+        Field("equation", TEXT, "equation_"),
+        Field("aliased", LABELS, "aliased_"),
+        Field("used_columns", Numbers("used", kind="i"), "_used_columns"),
+        Field("means", Numbers("used"), "_means"),
+        Field("inverse_factor", Numbers("used", "used"), "_inverse_factor"),
+        Field("leverage_limit", NUMBER, "_leverage_limit"),
+        Field("target_digest", TEXT, "_target_digest"),
+        Field("df_residual", INTEGER, "df_residual_"),
+        Field("r2", NUMBER, "r2_"),
+        Field("adj_r2", NUMBER, "adj_r2_"),
+        Field("rmse", NUMBER, "rmse_"),
+        Field("f", NUMBER, "f_"),
+        Field("f_p_value", NUMBER, "f_p_value_"),
+        Field("aic", NUMBER, "aic_"),
+        Field("aicc", NUMBER, "aicc_"),
+        Field("bic", NUMBER, "bic_"),
+        Field("se", SERIES, "se_"),
+        Field("t", SERIES, "t_"),
+        Field("p_values", SERIES, "p_values_"),
+        Field("vif", SERIES, "vif_"),
+    )
+
     def __init__(self, *, target_unit: str | None = None) -> None:
         self.target_unit = target_unit
 
-    def fit(self, X: Any, y: Any) -> Self:
-        scans, data = self._prepare(X, y)
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
+        scans, data = self._prepare(X, y, groups)
         matrix, target = data.average(scans), data.average(data.y)
-        self.notes_ = data.notes()
         columns = self._choose(centred(matrix), centred(target))
         self._solve(matrix, target, columns, data)
-        return self
 
     def _choose(self, deviations: Array, y: Array) -> Array:
         """The columns to fit; selectors narrow them."""
@@ -72,19 +99,19 @@ class OLS(Regressor):
                     f"Left out as constant or as combinations of other columns: {format_list(self.aliased_)}."
                 ),
             )
-        self._used_columns, self.means_, self._inverse_factor = (
+        self._used_columns, self._means, self._inverse_factor = (
             used,
             matrix[:, used].mean(axis=0),
             fit.inverse_factor,
         )
         self.coef_ = np.zeros(matrix.shape[1])
         self.coef_[used] = fit.coef
-        self.intercept_ = float(y.mean() - self.means_ @ fit.coef)
+        self.intercept_ = float(y.mean() - self._means @ fit.coef)
         self._score(fit.sse, float(sum_squares(centred(y))), n, p)
 
         names = pd.Index(["(Intercept)", *(labels[column] for column in used)])
         variances = np.append(
-            1 / n + sum_squares(self.means_ @ fit.inverse_factor), sum_squares(fit.inverse_factor)
+            1 / n + sum_squares(self._means @ fit.inverse_factor), sum_squares(fit.inverse_factor)
         )
         self.se_ = pd.Series(self.rmse_ * np.sqrt(variances), names)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -117,8 +144,8 @@ class OLS(Regressor):
             float(metrics.information_criterion(name, sse, n, p)) for name in ("aic", "aicc", "bic")
         )
 
-    def predict(self, X: Any) -> Array:
-        return self._matrix(X) @ self.coef_ + self.intercept_
+    def _predict_rows(self, matrix: Array) -> Array:
+        return matrix @ self.coef_ + self.intercept_
 
     def predict_interval(self, X: Any, *, coverage: float = 0.95, kind: str = "prediction") -> pd.DataFrame:
         """`prediction`, `lower` and `upper`: for a new sample, or for the mean if `kind="confidence"`."""
@@ -132,14 +159,14 @@ class OLS(Regressor):
         self, matrix: Array, coverage: float, *, new_sample: bool = True
     ) -> tuple[Array, Array, Array]:
         """Predictions, the half-widths of their intervals, and leverages, for encoded rows."""
-        leverage = sum_squares((matrix[:, self._used_columns] - self.means_) @ self._inverse_factor)
+        leverage = sum_squares((matrix[:, self._used_columns] - self._means) @ self._inverse_factor)
         half = self._t_quantile(coverage) * self.rmse_ * np.sqrt(new_sample + 1 / self.n_samples_ + leverage)
         return matrix @ self.coef_ + self.intercept_, half, leverage
 
     def _assess_rows(self, matrix: Array, coverage: float) -> Assessment:
         prediction, half, leverage = self._intervals(matrix, coverage)
-        return Assessment.around(
-            prediction, half, (leverage > self._leverage_limit) * int(Flag.FAR_OUT), self._target_range
+        return self._target_limits.assess(
+            prediction, half, Flag.FAR_OUT.where(leverage > self._leverage_limit)
         )
 
     def _t_quantile(self, coverage: float) -> float:

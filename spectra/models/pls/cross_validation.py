@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,11 @@ from spectra._utils.progress import progress
 from spectra._utils.results import Result
 from spectra.numerics.pls_kernel import Components, direct_kernel, extract_components, gram_kernel
 from spectra.plots.components import plot_errors
-from spectra.samples.alignment import predictors
+from spectra.records.fields import INTEGER, Field, Fields, Numbers
+from spectra.records.values import SAMPLE_IDS, Plain
 from spectra.samples.design import Design
 from spectra.samples.folds import Folds, folds_for
+from spectra.samples.predictors import predictors
 from spectra.samples.training_rows import TrainingRows, training_rows
 
 if TYPE_CHECKING:
@@ -101,6 +103,16 @@ class PLSErrors(Result):
         its rows.
     """
 
+    _fields: ClassVar[Fields] = (
+        Field("rmse", Plain(pd.Series | pd.DataFrame)),
+        Field("q2", Plain(pd.Series | pd.DataFrame)),
+        Field("predictions", Plain(np.ndarray)),
+        Field("ids", SAMPLE_IDS),
+        Field("n_folds", INTEGER),
+        Field("losses", Numbers("counts"), "_losses"),
+        Field("loss_errors", Numbers("counts"), "_loss_errors"),
+    )
+
     def __init__(self, problem: PLSData, data: TrainingRows, folds: Folds, count: int) -> None:
         order = np.argsort(folds.rows, kind="stable")
         rows, predicted = folds.rows[order], problem.held_out(folds, count)[order]
@@ -120,13 +132,16 @@ class PLSErrors(Result):
         self.ids, self.n_folds = data.ids[rows], len(folds)
         # Responses count as they do in the fit: equally if scaled, and else by their own units.
         losses = squares @ (safe_divide(1, Y.var(axis=0)) if problem.scale else np.ones(Y.shape[1]))
-        self._losses, self._errors = losses.mean(axis=0), losses.std(axis=0, ddof=1) / np.sqrt(len(losses))
+        self._losses, self._loss_errors = (
+            losses.mean(axis=0),
+            losses.std(axis=0, ddof=1) / np.sqrt(len(losses)),
+        )
 
     def best(self, rule: str = "minimum") -> int:
         """The count with the least error or, by "one_se", the fewest within one standard error of that."""
         check_choice("rule", rule, ("minimum", "one_se"))
         least = int(self._losses.argmin())
-        margin = self._errors[least] if rule == "one_se" else 1e-9 * self._losses[least]
+        margin = self._loss_errors[least] if rule == "one_se" else 1e-9 * self._losses[least]
         return int(np.argmax(self._losses <= self._losses[least] + margin)) + 1
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
@@ -165,7 +180,7 @@ def pls_cross_validate(
     check_count("max_components", max_components)
     data = training_rows(X, y, groups, min_samples=3)
     _, matrix = Design.learn(data.rows_of(predictors(X, y, groups)), "pls_cross_validate")
-    folds = folds_for(data, cv).recoded(data.samples)
+    folds = folds_for(data, cv).recoded(data.sample_codes)
     result = PLSErrors(prepared(matrix, data, scale)[0], data.averaged(), folds, max_components)
     result.notes = (
         *data.notes(),

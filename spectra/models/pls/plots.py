@@ -40,10 +40,11 @@ class PLSPlots(PLSTables):
         """
         names = self._names(factors)
         response = pd.Series(
-            self.Y_[:, 0] * (self.y_scales_[0] if self.scale else 1) + self.y_means_[0], name=self.target_
+            self._y_deviations[:, 0] * (self._y_scales[0] if self.scale else 1) + self._y_means[0],
+            name=self.target_,
         )
-        if isinstance(color, pd.Series) and self.ids_.isin(color.index).all():
-            response = color[~color.index.duplicated()].loc[self.ids_]
+        if isinstance(color, pd.Series) and self._sample_ids.isin(color.index).all():
+            response = color[~color.index.duplicated()].loc[self._sample_ids]
         elif np.shape(color) == response.shape:
             response = pd.Series(color)
         elif color is not None:
@@ -67,9 +68,9 @@ class PLSPlots(PLSTables):
         self, factors: tuple[int, int] = (1, 2), *, ax: "Axes | None" = None
     ) -> "Axes":
         """The correlations of predictors and responses with two factors."""
-        names, sizes = self._names(factors), np.sqrt(sum_squares(self.T_, 0))
-        x = self.x_loadings_ * safe_divide(sizes, np.sqrt(self.x_squares_)[:, None])
-        y = self.y_loadings_ * safe_divide(sizes, np.sqrt(sum_squares(self.Y_, 0))[:, None])
+        names, sizes = self._names(factors), np.sqrt(sum_squares(self._scores, 0))
+        x = self.x_loadings_ * safe_divide(sizes, np.sqrt(self._x_sums_of_squares)[:, None])
+        y = self.y_loadings_ * safe_divide(sizes, np.sqrt(sum_squares(self._y_deviations, 0))[:, None])
         unit = self._design.input_spec.unit if self._design.input_spec else None
         return components.plot_circle(x[list(factors)], y[list(factors)], names, unit, ax)
 

@@ -26,11 +26,11 @@ class PLSTables(Regressor):
     n_components_: int
     coef_: Any
     intercept_: Any
-    T_: Array
-    P_: Array
-    Q_: Array
-    W_: Array
-    Y_: Array
+    _scores: Array
+    _x_loadings: Array
+    _y_loadings: Array
+    _weights: Array
+    _y_deviations: Array
     _problem: PLSData
     _data: TrainingRows
     _errors: PLSErrors | None
@@ -48,45 +48,54 @@ class PLSTables(Regressor):
         return self._problem
 
     def _folds(self) -> Folds:
-        return folds_for(self._data, self.cv).recoded(self._data.samples)
+        return folds_for(self._data, self.cv).recoded(self._data.sample_codes)
 
     @property
     def x_scores_(self) -> pd.DataFrame:
-        return self._by_factor("T_", self.ids_)
+        return self._by_factor("_scores", self._sample_ids)
 
     @property
     def x_loadings_(self) -> pd.DataFrame:
-        return self._by_factor("P_", self._design.columns)
+        return self._by_factor("_x_loadings", self._design.columns)
 
     @property
     def x_weights_(self) -> pd.DataFrame:
-        return self._by_factor("W_", self._design.columns)
+        return self._by_factor("_weights", self._design.columns)
 
     @property
     def y_loadings_(self) -> pd.DataFrame:
-        return self._by_factor("Q_", self.targets_)
+        return self._by_factor("_y_loadings", self.targets_)
 
     @property
     def y_scores_(self) -> pd.DataFrame:
         """Each u is what earlier factors leave of Y, projected on that factor's q."""
-        products = self.Q_.T @ self.Q_
-        scores = safe_divide(self.Y_ @ self.Q_ - self.T_ @ np.triu(products, 1), np.diag(products))
-        return pd.DataFrame(scores, self.ids_, self.x_scores_.columns)
+        products = self._y_loadings.T @ self._y_loadings
+        scores = safe_divide(
+            self._y_deviations @ self._y_loadings - self._scores @ np.triu(products, 1), np.diag(products)
+        )
+        return pd.DataFrame(scores, self._sample_ids, self.x_scores_.columns)
 
     @property
     def x_residuals_(self) -> pd.DataFrame:
         return pd.DataFrame(
-            self._training().deviations - self.T_ @ self.P_.T, self.ids_, self._design.columns
+            self._training().deviations - self._scores @ self._x_loadings.T,
+            self._sample_ids,
+            self._design.columns,
         )
 
     @property
     def y_residuals_(self) -> pd.DataFrame:
-        return pd.DataFrame(self.Y_ - self.T_ @ self.Q_.T, self.ids_, self.targets_)
+        return pd.DataFrame(
+            self._y_deviations - self._scores @ self._y_loadings.T, self._sample_ids, self.targets_
+        )
 
     @property
     def explained_variance_(self) -> pd.DataFrame:
-        sizes, y_squares, U = sum_squares(self.T_, 0), sum_squares(self.Y_, 0), self.y_scores_
-        x, y = sizes * sum_squares(self.P_, 0) / self.x_squares_.sum(), sizes * self.Q_**2
+        sizes, y_squares, U = sum_squares(self._scores, 0), sum_squares(self._y_deviations, 0), self.y_scores_
+        x, y = (
+            sizes * sum_squares(self._x_loadings, 0) / self._x_sums_of_squares.sum(),
+            sizes * self._y_loadings**2,
+        )
         overall = y.sum(axis=0) / y_squares.sum()
         table = {"X": x, "X_cumulative": x.cumsum(), "Y": overall, "Y_cumulative": overall.cumsum()}
         table["r_tu"] = self.x_scores_.corrwith(U).to_numpy()
@@ -100,8 +109,8 @@ class PLSTables(Regressor):
     def vip(self, n_components: int | None = None) -> pd.Series:
         """Variable importance in the projection, for the first `n_components` or for all."""
         check_count("n_components", count := n_components or self.n_components_)
-        explained = (sum_squares(self.T_, 0) * sum_squares(self.Q_, 0))[:count]
-        shares = self.W_[:, :count] ** 2 @ explained / explained.sum()
+        explained = (sum_squares(self._scores, 0) * sum_squares(self._y_loadings, 0))[:count]
+        shares = self._weights[:, :count] ** 2 @ explained / explained.sum()
         return pd.Series(np.sqrt(len(shares) * shares), self._design.columns, name="vip")
 
     @property
@@ -123,10 +132,10 @@ class PLSTables(Regressor):
         """
         check_share("coverage", coverage)
         problem, folds = self._training(), self._folds()
-        se = problem.jackknife_errors(folds, self.n_components_) / self.x_scales_[:, None]
+        se = problem.jackknife_errors(folds, self.n_components_) / self._x_scales[:, None]
         coef, half = self.coef_.reshape(se.shape), special.stdtrit(len(folds) - 1, (1 + coverage) / 2) * se
-        spreads = np.sqrt(self.x_squares_ / (len(self.T_) - 1)) * self.x_scales_
-        ratio = spreads[:, None] / self.y_scales_
+        spreads = np.sqrt(self._x_sums_of_squares / (len(self._scores) - 1)) * self._x_scales
+        ratio = spreads[:, None] / self._y_scales
         columns = {
             "coef": coef,
             "se": se,
@@ -141,28 +150,30 @@ class PLSTables(Regressor):
         }
         return pd.concat(tables) if len(tables) > 1 else tables[self.targets_[0]]
 
-    def project(self, matrix: Array) -> tuple[Array, Array, Array]:
+    def _project(self, matrix: Array) -> tuple[Array, Array, Array]:
         """Scores, Hotelling's T² and Q residuals of encoded rows."""
-        both, means = np.hstack([self.rotations_, self.P_]), self.x_means_
-        if self.scale or means @ means > _FAR_FROM_ZERO * self.x_squares_.sum() / len(self.T_):
-            matrix, means = (matrix - means) / self.x_scales_, np.zeros(len(means))
+        both, means = np.hstack([self._rotations, self._x_loadings]), self._x_means
+        if self.scale or means @ means > _FAR_FROM_ZERO * self._x_sums_of_squares.sum() / len(self._scores):
+            matrix, means = (matrix - means) / self._x_scales, np.zeros(len(means))
         # Otherwise the means come off the products, which spares a map a copy of every pixel.
         products = matrix @ np.column_stack([both, means])
         scores, along = np.hsplit(products[:, :-1] - means @ both, 2)
         squares = sum_squares(matrix) - 2 * products[:, -1] + means @ means
         # The residual's length without forming it, which would take most of the time of a map.
-        q = squares + np.einsum("ij,ij->i", scores, scores @ (self.P_.T @ self.P_) - 2 * along)
-        return scores, scores**2 @ ((len(self.T_) - 1) / sum_squares(self.T_, 0)), q.clip(min=0)
+        q = squares + np.einsum(
+            "ij,ij->i", scores, scores @ (self._x_loadings.T @ self._x_loadings) - 2 * along
+        )
+        return scores, scores**2 @ ((len(self._scores) - 1) / sum_squares(self._scores, 0)), q.clip(min=0)
 
     def distances(self, X: Any = None) -> pd.DataFrame:
         """Hotelling's `t2` within the factors and the squared residual `q` off them, for `X` or the
         training set.
         """
         matrix = (
-            self._training().deviations * self.x_scales_ + self.x_means_ if X is None else self._matrix(X)
+            self._training().deviations * self._x_scales + self._x_means if X is None else self._matrix(X)
         )
-        _, t2, q = self.project(matrix)
-        return pd.DataFrame({"t2": t2, "q": q}, self.ids_ if X is None else ids_of(X))
+        _, t2, q = self._project(matrix)
+        return pd.DataFrame({"t2": t2, "q": q}, self._sample_ids if X is None else ids_of(X))
 
     def summary(self) -> Summary:
         check_is_fitted(self)

@@ -17,6 +17,8 @@ from spectra.core.frames import LabValues, as_spectra
 from spectra.core.preparation import usable_bands
 from spectra.core.spectra import Spectra
 from spectra.plots.maps import plot_pair_map
+from spectra.records.fields import TEXT, Field
+from spectra.records.values import FRAME
 from spectra.samples.alignment import ids_of
 from spectra.samples.training_rows import single_target, training_rows
 from spectra.selection.bands.pair_maps import SYMBOLS, index_of, pair_correlations
@@ -115,19 +117,26 @@ class BandPairSelector(Step):
     (125, 2)
     """
 
-    _learns = _allows_nan = True
+    _needs_fit = _allows_nan = True
+
+    _kind = "band_pair_selector"
+    _fit_fields = (
+        *Step._fit_fields,
+        Field("pairs", FRAME, "pairs_"),
+        Field("index", TEXT, "index_"),
+    )
 
     def __init__(
         self, index: str = "normalized_difference", n_pairs: int = 1, *, distance: float = 50
     ) -> None:
         self.index, self.n_pairs, self.distance = index, n_pairs, distance
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         pairs = BandPairs(spectra, y, self.index)
         self.pairs_, self.index_ = pairs.strongest(self.n_pairs, distance=self.distance), pairs.index
 
-    def fit_transform(self, X: Any, y: Any = None) -> pd.DataFrame:
-        table = self.fit(X, y).transform(X)
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> pd.DataFrame:
+        table = self.fit(X, y, groups).transform(X)
         if isinstance(y, str):
             table.attrs["lab"] = LabValues(as_spectra(X, self._name).samples)
         return table

@@ -13,6 +13,8 @@ from spectra.bands.axis import run_numbers
 from spectra.base.step import Step
 from spectra.core.spectra import Spectra
 from spectra.plots.curves import plot_correlation
+from spectra.records.fields import RANGE, TEXT, Field, ListOf, Numbers
+from spectra.records.values import FRAME, SERIES
 from spectra.samples.training_rows import single_target, training_rows
 from spectra.selection.bands.correlations import BandCorrelations
 from spectra.selection.bands.sections import find_sections
@@ -127,7 +129,17 @@ class ExtremumSelector(Step):
     True
     """
 
-    _learns = True
+    _needs_fit = True
+
+    _kind = "extremum_selector"
+    _fit_fields = (
+        *Step._fit_fields,
+        Field("bands", Numbers(None), "bands_"),
+        Field("sections", ListOf(RANGE), "sections_"),
+        Field("target", TEXT, "target_"),
+        Field("correlations", SERIES, "correlations_"),
+        Field("band_correlations", FRAME, "band_correlations_"),
+    )
 
     def __init__(
         self,
@@ -158,7 +170,7 @@ class ExtremumSelector(Step):
             spectra.bands, _joined(spectra), sections, both, self.distance, self.max_correlation
         )
 
-    def _learn(self, spectra: Spectra, y: Any) -> None:
+    def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         data = single_target(training_rows(spectra, y, min_samples=3), self._name)
         values = BandCorrelations(data.average(data.rows_of(spectra).values))
         curves, rule = values.with_targets(centred(data.average(data.y))[None]), self.rule(spectra)

@@ -10,6 +10,8 @@ from spectra._utils.arguments import check_choice, check_count
 from spectra._utils.arrays import Array, safe_divide, sum_squares
 from spectra.models.linear.ols import OLS
 from spectra.numerics.least_squares import LeastSquares, orthonormal_basis, residuals
+from spectra.records.fields import Field
+from spectra.records.values import FRAME, LABELS
 from spectra.selection.terms.criteria import Criterion
 from spectra.selection.terms.stepwise import CHOSEN_NOTE, fit_columns
 from spectra.selection.terms.subset_search import SubsetSearch
@@ -36,6 +38,13 @@ class BestSubset(OLS):
     >>> BestSubset(2).fit(X[list("abcd")], 5 * X.b - 4 * X.d + X.e).selected_
     ['b', 'd']
     """
+
+    _kind = "best_subset"
+    _fit_fields = (
+        *OLS._fit_fields,
+        Field("selected", LABELS, "selected_"),
+        Field("path", FRAME, "path_"),
+    )
 
     def __init__(self, max_size: int, *, criterion: str = "bic", target_unit: str | None = None) -> None:
         self.max_size, self.criterion, self.target_unit = max_size, criterion, target_unit

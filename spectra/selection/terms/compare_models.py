@@ -8,7 +8,7 @@ import pandas as pd
 
 from spectra._utils.arguments import check_choice
 from spectra._utils.messages import format_list
-from spectra.base.regressor import final_estimator
+from spectra.base.unwrapping import final_estimator
 from spectra.models.linear.ols import OLS
 
 
@@ -27,6 +27,8 @@ def compare_models(models: Any, *, criterion: str = "aic") -> pd.DataFrame:
     check_choice("criterion", criterion, ("aic", "aicc", "bic"))
     named = models if isinstance(models, Mapping) else dict(enumerate(models, 1))
     fits = {name: final_estimator(model) for name, model in named.items()}
+    # A study's equation holds its regression in ols_.
+    fits = {name: getattr(fit, "ols_", fit) for name, fit in fits.items()}
     wrong = [name for name, fit in fits.items() if not (isinstance(fit, OLS) and hasattr(fit, "aic_"))]
     if wrong or not fits:
         raise ValueError(

@@ -10,6 +10,8 @@ from spectra._utils.arrays import Array, sum_squares
 from spectra._utils.parallel import one_blas_thread
 from spectra.models.linear.ols import OLS
 from spectra.numerics import metrics
+from spectra.records.fields import Field
+from spectra.records.values import FRAME, LABELS
 from spectra.selection.terms.criteria import Criterion, partial_f
 from spectra.selection.terms.elimination import eliminate
 from spectra.selection.terms.stepwise_search import Search
@@ -46,6 +48,13 @@ class Stepwise(OLS):
     >>> Stepwise(criterion="bic").fit(X[["a", "b", "c"]], 5 * X.b + X.d).selected_
     ['b']
     """
+
+    _kind = "stepwise"
+    _fit_fields = (
+        *OLS._fit_fields,
+        Field("selected", LABELS, "selected_"),
+        Field("path", FRAME, "path_"),
+    )
 
     def __init__(
         self,

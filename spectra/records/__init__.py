@@ -1,0 +1,1 @@
+"""How values are written into a model file, and checked when they are read."""
