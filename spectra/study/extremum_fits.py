@@ -68,7 +68,7 @@ class ExtremumFits:
             columns *= masks[:, None]
         stack = SweptFits.from_products(columns @ columns.transpose(0, 2, 1), picks >= 0)
         if self.pruning:
-            eliminate(stack, list(np.arange(picks.shape[1])[:, None]), n, self.pruning, least=1)
+            eliminate(stack, list(np.arange(picks.shape[1])[:, None]), n, self.pruning, min_terms=1)
         p = stack.active.sum(axis=1)
         f = np.nan_to_num(
             f_statistic(sum_squares(columns[:, -1]) - stack.sse, p, stack.sse, n - p - 1), posinf=np.inf

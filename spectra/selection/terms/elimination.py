@@ -15,12 +15,12 @@ def eliminate(
     n: Any,
     criterion: Criterion,
     *,
-    least: int = 0,
-    most: int | None = None,
+    min_terms: int = 0,
+    max_terms: int | None = None,
 ) -> list[tuple[Array, Array]]:
     """Drop from each fit its weakest term until none should go. Returns each round's terms (or -1) and SSEs.
 
-    `n` is the number of samples, for all fits or for each. At least `least` and at most `most` terms stay.
+    `n` is the number of samples, for all fits or for each. From `min_terms` to `max_terms` terms stay.
     """
     firsts, widths = [term[0] for term in terms], np.array([len(term) for term in terms])
     n, rounds = np.reshape(n, (-1, 1)), list[tuple[Array, Array]]()
@@ -30,7 +30,9 @@ def eliminate(
         gains = criterion.gain(sse, sse + stack.removal_costs(terms), n, p, p - widths, adding=False)
         gains = np.where(present, gains.clip(min=-1e300), -np.inf)
         weakest = gains.argmax(axis=1)
-        going = (count > least) & ((gains.max(axis=1) > 0) | (count > (len(terms) if most is None else most)))
+        going = (count > min_terms) & (
+            (gains.max(axis=1) > 0) | (count > (len(terms) if max_terms is None else max_terms))
+        )
         if not going.any():
             break
         for term in np.unique(weakest[going]):

@@ -163,7 +163,7 @@ def _backward(search: Search, rule: Criterion, most: int | None) -> tuple[list[M
     if not search.model:
         return moves, []
     stack, terms = search.stack()
-    for going, sse in eliminate(stack, terms, len(search.y), rule, most=most):
+    for going, sse in eliminate(stack, terms, len(search.y), rule, max_terms=most):
         moves.append(("drop", search.model[going[0]], float(sse[0]), moves[-1][3] - len(terms[going[0]])))
     return moves, [
         term for term, columns in zip(search.model, terms, strict=True) if stack.active[0, columns[0]]
