@@ -1,7 +1,8 @@
 """Apply a model to every bare-soil pixel of an image."""
 
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,60 +10,19 @@ from joblib import Parallel, delayed
 
 from spectra._utils.arguments import check_share
 from spectra._utils.arrays import Array, chunks
-from spectra._utils.messages import warn
 from spectra._utils.parallel import one_blas_thread
 from spectra._utils.progress import progress
-from spectra._utils.results import Result, with_unit
-from spectra.base.unwrapping import final_estimator
 from spectra.formats.image import Image
 from spectra.formats.rasters import check_raster_path, raster_writer
 from spectra.mapping.bare_soil import MASKS
-from spectra.mapping.map_plan import MapPlan
-from spectra.plots.maps import plot_raster
+from spectra.mapping.map_lines import FLAG, PREDICTION, map_lines
+from spectra.mapping.map_plan import MapPlan, plan_map
+from spectra.mapping.soil_map import SoilMap
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_BLOCK_VALUES, _BLOCK_PIXELS, _PREVIEW = 12_000_000, 60_000, 1000
-
-
-class SoilMap(Result):
-    """The result of `map_image`: the raster's `path`, and `pixels`, a count of those mapped, masked and
-    flagged.
-    """
-
-    def __init__(self, path: Path, plan: MapPlan, preview: Array, pixels: pd.Series) -> None:
-        last = final_estimator(plan.model)
-        self.target = with_unit(getattr(last, "target_", "prediction"), getattr(last, "target_unit", None))
-        self.path, self.pixels, self.shape, self.notes, self._preview = (
-            path,
-            pixels,
-            plan.image.shape,
-            plan.notes,
-            preview,
-        )
-        if not pixels["mapped"]:
-            cause = f"most are masked as {pixels.idxmax()}"
-            self.notes += (
-                warn(f"No pixel was mapped: {cause}. bare_soil=False maps every pixel that has data."),
-            )
-        elif pixels["flagged"] > pixels["mapped"] / 2:
-            self.notes += (
-                warn(
-                    f"{pixels['flagged'] / pixels['mapped']:.0%} of the mapped pixels are flagged as outside "
-                    "the calibration, and may be far off. Add samples from this scene to it."
-                ),
-            )
-
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """A quick look at the prediction, with masked and flagged pixels marked."""
-        return plot_raster(self._preview, self.shape, self.target, ax)
-
-    def _title(self) -> str:
-        return f"Map of {self.target}, {self.shape[0]:,} × {self.shape[1]:,} pixels, in {self.path.name}"
-
-    def _tables(self) -> dict[str, Any]:
-        return {"Pixels (the flagged ones are among the mapped)": self.pixels}
+# A block of lines is one job for a worker.
+_MAX_BLOCK_VALUES = 12_000_000
+_MAX_BLOCK_PIXELS = 60_000
+_MAX_PREVIEW_SIDE = 1000
 
 
 def map_image(
@@ -75,39 +35,89 @@ def map_image(
     bare_soil: bool = True,
     n_jobs: int = -1,
 ) -> SoilMap:
-    """Write a raster of the prediction, its lower and upper bound, and the flag (0 or 1).
+    r"""Write a raster of the prediction, its lower and upper bound, and the flag (0 or 1).
 
-    Masked pixels are NaN.
+    Masked pixels are NaN. The image is read in blocks, so it need not fit into memory.
 
     Parameters
     ----------
-    model
+    model : estimator or Pipeline
         Fitted on spectra at the image's bands, as `to_sensor` gives them.
-    image
+    image : str or Path
         An ENVI cube of surface reflectance, or its header.
-    out
-        Ending in .hdr for ENVI, or in .tif for GeoTIFF (which needs rasterio).
-    scale
-        The number that stands for a reflectance of 1, where the header does not say.
-    bare_soil
+    out : str or Path
+        The raster to write, ending in .hdr for ENVI, or in .tif for GeoTIFF (which needs rasterio).
+    coverage : float
+        The share of true values that should lie between the bounds.
+    scale : float or str, optional
+        The number that stands for a reflectance of 1. By default the header's, or else judged by the values.
+    bare_soil : bool
         Mask vegetation, crop residue, water, snow and shadow. Pixels without data are always masked.
-    n_jobs
-        Spreads the blocks through joblib: over threads, or over the backend that is active.
+    n_jobs : int
+        How many blocks are mapped at once; -1 uses all cores. They go through joblib: to threads, or to
+        the backend that is active.
+
+    Returns
+    -------
+    SoilMap
+        The raster's `path`, a count of the `pixels` that were mapped, masked and flagged, and a `plot`.
+
+    See Also
+    --------
+    to_sensor : Bring a library to the image's bands.
+
+    Examples
+    --------
+    The example soils, laid out as a small Sentinel-2 scene:
+
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> import spectra as sp
+    >>> soils = sp.to_sensor(sp.example(), "sentinel-2a")
+    >>> model = sp.PLS(4).fit(soils, "som")
+    >>> bands = ", ".join(map(str, soils.bands))
+    >>> header = "ENVI\nlines = 25\nsamples = 5\nbands = 10\ndata type = 4\ninterleave = bip\n"
+    >>> header += "byte order = 0\nwavelength = {" + bands + "}\n"
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     soils.values.astype("<f4").tofile(f"{folder}/scene.img")
+    ...     _ = Path(folder, "scene.hdr").write_text(header)
+    ...     soil_map = sp.map_image(model, f"{folder}/scene.hdr", f"{folder}/som.hdr")
+    >>> int(soil_map.pixels["mapped"])
+    125
     """
     check_share("coverage", coverage)
-    opened, out = Image.open(image), Path(out)
+    opened = Image.open(image)
+    out = Path(out)
     check_raster_path(out, opened)
-    plan = MapPlan.make(model, opened, scale, coverage, bare_soil)
-    lines, samples = opened.shape
-    blocks = list(chunks(lines, samples, min(_BLOCK_PIXELS, _BLOCK_VALUES // len(plan.columns))))
-    step, preview, counts, flagged = -(-max(lines, samples) // _PREVIEW), [], np.zeros(len(MASKS), int), 0
-    with raster_writer(out, opened) as write, one_blas_thread():
-        results = Parallel(n_jobs, prefer="threads", return_as="generator")(
-            delayed(plan.map_lines)(block) for block in blocks
-        )
-        for block, (layers, found) in zip(blocks, progress(results, "Blocks", len(blocks)), strict=True):
+    plan = plan_map(model, opened, scale, coverage, bare_soil)
+    preview, pixels = _write_map(plan, out, n_jobs)
+    return SoilMap(out, plan, preview, pixels)
+
+
+def _write_map(plan: MapPlan, out: Path, n_jobs: int) -> tuple[Array, pd.Series]:
+    """Map and write block after block. Only a thinned preview and the counts of pixels are kept."""
+    n_lines, width = plan.image.shape
+    block_pixels = min(_MAX_BLOCK_PIXELS, _MAX_BLOCK_VALUES // len(plan.columns))
+    blocks = list(chunks(n_lines, width, block_pixels))
+    stride = math.ceil(max(n_lines, width) / _MAX_PREVIEW_SIDE)
+
+    previews = []
+    counts = np.zeros(len(MASKS), int)
+    n_flagged = 0
+    with raster_writer(out, plan.image) as write, one_blas_thread():
+        workers = Parallel(n_jobs, prefer="threads", return_as="generator")
+        results = workers(delayed(map_lines)(plan, block) for block in blocks)
+        results = progress(results, "Blocks", len(blocks))
+        for block, (layers, block_counts) in zip(blocks, results, strict=True):
             write(block.start, layers)
-            preview.append(layers[[0, 3], -block.start % step :: step, ::step])
-            counts, flagged = counts + found, flagged + int(np.count_nonzero(layers[3] == 1))
-    pixels = pd.Series([*counts, flagged], [*MASKS, "flagged"], name="pixels")
-    return SoilMap(out, plan, np.concatenate(preview, axis=1), pixels)
+            previews.append(_thin(layers, block.start, stride))
+            counts += block_counts
+            n_flagged += int(np.count_nonzero(layers[FLAG] == 1))
+    pixels = pd.Series([*counts, n_flagged], [*MASKS, "flagged"], name="pixels")
+    return np.concatenate(previews, axis=1), pixels
+
+
+def _thin(layers: Array, first_line: int, stride: int) -> Array:
+    """A block's predictions and flags at every `stride`-th line and pixel of the whole image."""
+    lines_to_skip = -first_line % stride
+    return layers[[PREDICTION, FLAG], lines_to_skip::stride, ::stride]

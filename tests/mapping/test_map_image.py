@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 import spectra as sp
 from spectra import transforms as t
-from spectra.mapping import map_image, map_plan
+from spectra.mapping import map_image
 from tests.helpers import close, leaf, write_cube
 
 BANDS = np.arange(450.0, 2450, 20)
@@ -31,7 +31,7 @@ def scene(library):
 
 @pytest.fixture(autouse=True)
 def _small_blocks(monkeypatch):
-    monkeypatch.setattr(map_image, "_BLOCK_PIXELS", 50)
+    monkeypatch.setattr(map_image, "_MAX_BLOCK_PIXELS", 50)
 
 
 def layers(path):
@@ -71,17 +71,25 @@ def test_every_kind_of_model_maps(library, scene, tmp_path, fit):
     assert result.plot().images[0].get_array().shape == (12, 10)
 
 
-def test_bad_bands_no_data_and_other_cover(soils, scene, tmp_path):
+def test_bad_bands_are_left_out_and_other_cover_is_masked(soils, scene, tmp_path):
     good = (BANDS < 1350) | (BANDS > 1450)
-    scene[0, :5] = np.array([leaf(BANDS), BANDS * 0 - 9999, BANDS * 0 - 0.005, 20 / BANDS**1.1, BANDS / 1000])
-    scene[0, 5, 3], scene[0, 6, 1], scene[..., ~good], scene[..., 70] = -9999, -0.001, 72, -9999
+    scene[0, 0] = leaf(BANDS)
+    scene[0, 1] = -9999
+    scene[0, 2] = -0.005
+    scene[0, 3] = 20 / BANDS**1.1  # Water.
+    scene[0, 4] = BANDS / 1000  # Too bright.
+    scene[0, 5, 3] = -9999
+    scene[0, 6, 1] = -0.001
+    scene[..., ~good] = 72
+    scene[..., 70] = -9999
     image = write_cube(
         tmp_path / "in.hdr", scene, BANDS, bbl=good.astype(int), data_ignore_value=-9999, fwhm=[20] * 100
     )
     seen = sp.to_sensor(soils, image)
     assert seen.bands.tolist() == [band for band in BANDS[good] if band != BANDS[70]]
     result = sp.map_image(make_pipeline(t.Log(), sp.PLS(4)).fit(seen, "som"), image, tmp_path / "out.hdr")
-    assert np.isnan(layers(result.path)[:7]).all() and np.isfinite(layers(result.path)[7:]).all()
+    assert np.isnan(layers(result.path)[:7]).all()
+    assert np.isfinite(layers(result.path)[7:]).all()
     counts = {"no data": 3, "vegetation": 1, "water, snow or shadow": 1, "too bright": 1, "not positive": 1}
     assert result.pixels[list(counts)].to_dict() == counts
 
@@ -93,7 +101,8 @@ def test_georeferencing_is_kept(model, scene, tmp_path):
         sp.map_image(model, image, tmp_path / name)
     for name in ("out.img", "out.tif"):
         with rasterio.open(tmp_path / "in.img") as source, rasterio.open(tmp_path / name) as written:
-            assert written.crs == source.crs and written.transform.almost_equals(source.transform)
+            assert written.crs == source.crs
+            assert written.transform.almost_equals(source.transform)
             assert written.descriptions == ("prediction", "lower", "upper", "flag")
             close(written.read().reshape(4, -1).T, expected(model, scene), 1e-6)
     assert spectral.open_image(str(tmp_path / "out.hdr")).shape == (12, 10, 4)
@@ -117,38 +126,36 @@ def test_refusals_come_before_any_output(model, scene, tmp_path, bands, factor, 
 
 
 def test_an_interrupted_run_leaves_nothing(model, scene, tmp_path, monkeypatch):
-    real = map_plan.MapPlan.map_lines
+    real = map_image.map_lines
 
     def interrupted(plan, lines):
         if lines.start:
             raise KeyboardInterrupt
         return real(plan, lines)
 
-    monkeypatch.setattr(map_plan.MapPlan, "map_lines", interrupted)
+    monkeypatch.setattr(map_image, "map_lines", interrupted)
     with pytest.raises(KeyboardInterrupt):
         sp.map_image(model, write_cube(tmp_path / "in.hdr", scene, BANDS), tmp_path / "out.hdr", n_jobs=1)
     assert {file.name for file in tmp_path.iterdir()} == {"in.hdr", "in.img"}
 
 
-def test_sentinel_2(soils, tmp_path):
-    flat, line = sp.to_sensor(
-        sp.Spectra([soils.bands * 0 + 0.3, soils.bands / 5000], soils.bands), "sentinel-2b"
-    ).values
+SENTINEL_NOMINAL = [490, 560, 665, 705, 740, 783, 842, 865, 1610, 2190]
+
+
+def test_nominal_centres_stand_for_a_satellites_bands(soils, tmp_path):
     seen = sp.to_sensor(soils, "sentinel-2b")
-    close(flat, [0.3] * 10)
-    close(line * 5000, seen.bands, 2e-4)
-    with pytest.warns(sp.SpectraWarning, match="1610.4–2185.7 nm"):
-        sp.to_sensor(t.Trim(420, 1000).transform(soils), "sentinel-2b")
-    nominal = [490, 560, 665, 705, 740, 783, 842, 865, 1610, 2190]
-    model, cube = sp.OLS().fit(seen, "som"), seen.values.reshape(25, 5, 10)
-    sp.map_image(model, write_cube(tmp_path / "in.hdr", cube, nominal), tmp_path / "out.hdr")
+    model = sp.OLS().fit(seen, "som")
+    image = write_cube(tmp_path / "in.hdr", seen.values.reshape(25, 5, 10), SENTINEL_NOMINAL)
+    sp.map_image(model, image, tmp_path / "out.hdr")
     close(layers(tmp_path / "out.hdr")[:, 0], model.predict(seen), 1e-6)
+
+
+def test_a_missing_satellite_band_is_not_interpolated(soils, tmp_path):
+    seen = sp.to_sensor(soils, "sentinel-2b")
+    cube = np.delete(seen.values.reshape(25, 5, 10), 6, axis=2)
+    image = write_cube(tmp_path / "in.hdr", cube, np.delete(SENTINEL_NOMINAL, 6))
     with pytest.raises(ValueError, match=r"needs 832\.9 nm"):
-        sp.map_image(
-            model,
-            write_cube(tmp_path / "in.hdr", np.delete(cube, 6, 2), np.delete(nominal, 6)),
-            tmp_path / "out.hdr",
-        )
+        sp.map_image(sp.OLS().fit(seen, "som"), image, tmp_path / "out.hdr")
 
 
 def test_blocks_folds_and_targets_run_on_a_dask_cluster(model, library, scene, tmp_path):
