@@ -26,9 +26,9 @@ from .selection.bands.extrema import ExtremumSelector as ExtremumSelector
 from .selection.terms.stepwise import Stepwise as Stepwise
 from .validation.cross_validation import cross_validate as cross_validate
 from .validation.independent import validate as validate
-from .samples.splits import kennard_stone as kennard_stone
+from .samples.spanning import kennard_stone as kennard_stone
 from .samples.splits import split as split
-from .samples.splits import spxy as spxy
+from .samples.spanning import spxy as spxy
 from .base.assess import assess as assess
 from .calibration.calibrate import calibrate as calibrate
 from .study.compare_transforms import compare_transforms as compare_transforms

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import spectra as sp
+from spectra import transforms as t
 
 matplotlib.use("Agg")
 hypothesis.settings.register_profile(
@@ -52,3 +53,9 @@ def _close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture
+def moisture(shared):
+    scans = t.Trim(400, 2450).transform(sp.read(shared / "soils/geeves_moisture.csv.gz", id_column="sample"))
+    return [scans[scans.samples["moisture_state"] == state] for state in ("dry", "wet")]

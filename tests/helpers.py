@@ -84,3 +84,7 @@ def write_cube(path, cube, bands, *, interleave="bsq", offset=0, **entries):
         "ENVI\n" + "".join(f"{key.replace('_', ' ')} = {value}\n" for key, value in cells.items())
     )
     return path
+
+
+def plain(spectra):
+    return pd.DataFrame(spectra.values, spectra.samples.index, spectra.bands)

@@ -10,9 +10,11 @@ from spectra.core.spectra import Spectra
 
 def require_fractions(spectra: Spectra, caller: str) -> None:
     levels = quantities.typical_values(spectra.values)
-    if (large := levels > quantities.LARGEST_FRACTION).any():
-        row = int(np.argmax(large))
-        scale = "percent" if levels[row] <= 150 else "a scale of × 10,000, or counts"
+    too_large = levels > quantities.LARGEST_FRACTION
+    if too_large.any():
+        row = int(np.argmax(too_large))
+        looks_like_percent = levels[row] <= 100 * quantities.LARGEST_FRACTION
+        scale = "percent" if looks_like_percent else "a scale of × 10,000, or counts"
         raise ValueError(
             f"{caller} needs {spectra.quantity} as fractions from 0 to 1, but sample "
             f"{quoted(spectra.samples.index[row])} lies around {levels[row]:.4g}, which looks like {scale}. "
@@ -22,22 +24,20 @@ def require_fractions(spectra: Spectra, caller: str) -> None:
 
 def require_positive(spectra: Spectra, caller: str, *, or_zero: bool = False) -> None:
     lowest = np.fmin.reduce(spectra.values, axis=0, initial=np.inf)
-    good = lowest >= 0 if or_zero else lowest > 0
-    if good.all():
+    good_bands = lowest >= 0 if or_zero else lowest > 0
+    if good_bands.all():
         return
-    clean = ranges_of(spectra.bands, good)
-    remedy = "Leave that sample out, or apply this step before any that makes values negative."
-    if good.mean() > 0.5:
-        remedy = (
-            f"Trim the noisy ends: Trim({clean[0][0]:g}, {clean[0][1]:g})."
-            if len(clean) == 1
-            else "Remove the noisy bands with Trim or DropBands."
-        )
-    bad = spectra.values < 0 if or_zero else spectra.values <= 0
-    raise ValueError(
-        f"{caller} needs values {'of 0 or above' if or_zero else 'above 0'}, but "
-        f"{spectra._describe_first(bad)}. {remedy}"
-    )
+    good_ranges = ranges_of(spectra.bands, good_bands)
+    if good_bands.mean() <= 0.5:
+        remedy = "Leave that sample out, or apply this step before any that makes values negative."
+    elif len(good_ranges) == 1:
+        low, high = good_ranges[0]
+        remedy = f"Trim the noisy ends: Trim({low:g}, {high:g})."
+    else:
+        remedy = "Remove the noisy bands with Trim or DropBands."
+    bad_values = spectra.values < 0 if or_zero else spectra.values <= 0
+    needed = "of 0 or above" if or_zero else "above 0"
+    raise ValueError(f"{caller} needs values {needed}, but {spectra._describe_first(bad_values)}. {remedy}")
 
 
 def convert(spectra: Spectra, quantity: str, caller: str) -> Spectra:
@@ -52,11 +52,8 @@ def convert(spectra: Spectra, quantity: str, caller: str) -> Spectra:
         require_fractions(spectra, caller)
     if source == quantity:
         return spectra
-    possible = {source, quantity} <= set(quantities.CONVERTIBLE) or {source, quantity} == {
-        "transmittance",
-        "absorbance",
-    }
-    if not possible:
+    pair = {source, quantity}
+    if not (pair <= set(quantities.CONVERTIBLE) or pair == {"transmittance", "absorbance"}):
         remedy = (
             "Divide them by a white reference first."
             if source == "counts"
@@ -65,5 +62,5 @@ def convert(spectra: Spectra, quantity: str, caller: str) -> Spectra:
         raise ValueError(f"{caller} needs {quantity}, but these values are {source}. {remedy}")
     if source != "absorbance":
         require_positive(spectra, f"Turning {source} into {quantity}", or_zero=source == "kubelka_munk")
-    values = quantities.from_reflectance(quantities.to_reflectance(spectra.values, source), quantity)
-    return spectra.replace(values=values, quantity=quantity)
+    reflectance = quantities.to_reflectance(spectra.values, source)
+    return spectra.replace(values=quantities.from_reflectance(reflectance, quantity), quantity=quantity)

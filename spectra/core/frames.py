@@ -13,13 +13,12 @@ from spectra.bands.headers import MANY_BANDS, BandColumns, find_bands
 from spectra.bands.inference import interpret
 from spectra.core.spectra import FRAME_KEY, Spectra
 
-_SENSOR_BANDS = 6
+# So many columns headed by bare numbers are a sensor's bands; fewer, beside other columns, are predictors.
+_MIN_SENSOR_BANDS = 6
 
 
 class LabValues:
-    """Rides in the attrs of a table that was made from spectra, so that a later step can find its
-    target by name.
-    """
+    """Rides in the attrs of a table made from spectra, so that a later step can find its target by name."""
 
     def __init__(self, samples: pd.DataFrame) -> None:
         self.samples = samples
@@ -29,11 +28,12 @@ class LabValues:
 
     @staticmethod
     def behind(X: Any, name: str) -> Any:
-        """The table in which to look for a column: `X`, unless it lacks the name and has lab values
-        behind it.
-        """
-        lab = X.attrs.get("lab") if isinstance(X, pd.DataFrame) and name not in X else None
-        return lab.samples if isinstance(lab, LabValues) and lab.samples.index.equals(X.index) else X
+        """The table in which to look for a column: `X`, or the lab values behind it if it lacks the name."""
+        if not isinstance(X, pd.DataFrame) or name in X:
+            return X
+        lab = X.attrs.get("lab")
+        is_for_these_rows = isinstance(lab, LabValues) and lab.samples.index.equals(X.index)
+        return lab.samples if is_for_these_rows else X
 
 
 def holds_spectra(X: Any) -> bool:
@@ -41,11 +41,14 @@ def holds_spectra(X: Any) -> bool:
     if not isinstance(X, pd.DataFrame):
         return isinstance(X, Spectra)
     columns = band_columns(X)
-    count = len(columns.bands) if columns else 0
-    # A few chosen bands beside other columns are predictors like those.
-    enough = count >= _SENSOR_BANDS or count == X.shape[1] > 1
-    bare = bool(columns and enough and all(str(label)[0].isdigit() for label in X.columns[columns.positions]))
-    return bare or count >= MANY_BANDS or count == X.attrs.get(FRAME_KEY, {}).get("n_bands")
+    if columns is None:
+        return False
+    n_bands = len(columns.bands)
+    if n_bands >= MANY_BANDS or n_bands == X.attrs.get(FRAME_KEY, {}).get("n_bands"):
+        return True
+    has_only_bands = n_bands == X.shape[1] > 1
+    headers_are_numbers = all(str(label)[0].isdigit() for label in X.columns[columns.positions])
+    return headers_are_numbers and (has_only_bands or n_bands >= _MIN_SENSOR_BANDS)
 
 
 def is_unlabelled_frame(X: Any) -> bool:
@@ -55,11 +58,10 @@ def is_unlabelled_frame(X: Any) -> bool:
     columns = band_columns(X)
     if FRAME_KEY not in X.attrs or columns is None:
         return True
-    band, original = X.attrs[FRAME_KEY]["probe"]
-    probe = frame_numbers(X.iloc[:, columns.positions[columns.bands == band]])
-    return not np.isin(
-        probe[~np.isnan(probe)].astype("<f4"), np.frombuffer(bytes.fromhex(original), "<f4")
-    ).all()
+    probe_band, probe_values = X.attrs[FRAME_KEY]["probe"]
+    original = np.frombuffer(bytes.fromhex(probe_values), "<f4")
+    current = frame_numbers(X.iloc[:, columns.positions[columns.bands == probe_band]])
+    return not np.isin(current[~np.isnan(current)].astype("<f4"), original).all()
 
 
 def band_columns(frame: pd.DataFrame) -> BandColumns | None:
@@ -94,9 +96,9 @@ def as_spectra(X: Any, caller: str) -> Spectra:
         quantity = interpret(values, bands, unit, columns.quantity, None).quantity
     else:
         quantity = stated["quantity"]
-    others = X.iloc[:, np.setdiff1d(np.arange(X.shape[1]), columns.positions)]
-    others.attrs = {}
-    spectra = Spectra(values, bands, unit=unit, quantity=quantity, samples=others)
+    samples = X.iloc[:, np.setdiff1d(np.arange(X.shape[1]), columns.positions)]
+    samples.attrs = {}
+    spectra = Spectra(values, bands, unit=unit, quantity=quantity, samples=samples)
     spectra.breaks = tuple(stated.get("breaks", ()))
     return spectra
 
@@ -105,29 +107,36 @@ def frame_numbers(frame: pd.DataFrame) -> Array:
     try:
         return np.ascontiguousarray(frame.to_numpy(float, na_value=np.nan))
     except (TypeError, ValueError):
-        numbers = frame.apply(pd.to_numeric, errors="coerce")
-        cells = frame.iloc[:, at := int((numbers.isna() & frame.notna()).any().to_numpy().argmax())].dropna()
-        # Decimal commas are read once the other cells of their column are numbers.
-        wrong = cells[pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce").isna()]
-        wrong = wrong if len(wrong) else cells[pd.to_numeric(cells, errors="coerce").isna()]
-        places = format_list(
-            dict.fromkeys(f"sample {quoted(row)} has {cell!r}" for row, cell in wrong.items()), quote=False
-        )
-        raise ValueError(
-            f"Column {quoted(frame.columns[at])} must hold numbers, but {places}. Correct or empty such "
-            "cells."
-        ) from None
+        raise _text_among_numbers(frame) from None
+
+
+def _text_among_numbers(frame: pd.DataFrame) -> ValueError:
+    is_text = frame.apply(pd.to_numeric, errors="coerce").isna() & frame.notna()
+    position = int(is_text.any().to_numpy().argmax())
+    cells = frame.iloc[:, position].dropna()
+    # Decimal commas are read once the other cells of their column are numbers, so those are named first.
+    with_points = cells.astype(str).str.replace(",", ".")
+    wrong = cells[pd.to_numeric(with_points, errors="coerce").isna()]
+    if wrong.empty:
+        wrong = cells[pd.to_numeric(cells, errors="coerce").isna()]
+    places = dict.fromkeys(f"sample {quoted(row)} has {cell!r}" for row, cell in wrong.items())
+    return ValueError(
+        f"Column {quoted(frame.columns[position])} must hold numbers, but "
+        f"{format_list(places, quote=False)}. "
+        "Correct or empty such cells."
+    )
 
 
 def in_container_of(original: Any, spectra: Spectra) -> Any:
     """`spectra` in the kind of container that `original` is; a frame's bands keep their headers."""
     if isinstance(original, Spectra):
         return spectra
-    frame, columns = spectra.to_frame(), band_columns(original)
+    columns = band_columns(original)
     assert columns is not None
-    headers = dict(zip(columns.bands, original.columns[columns.positions], strict=True))
-    if len(spectra.bands) >= MANY_BANDS and all(band in headers for band in spectra.bands):
-        frame.columns = pd.Index([*spectra.samples.columns, *(headers[band] for band in spectra.bands)])
+    header_of = dict(zip(columns.bands, original.columns[columns.positions], strict=True))
+    frame = spectra.to_frame()
+    if len(spectra.bands) >= MANY_BANDS and all(band in header_of for band in spectra.bands):
+        frame.columns = pd.Index([*spectra.samples.columns, *(header_of[band] for band in spectra.bands)])
     return frame
 
 

@@ -34,30 +34,33 @@ def measured_spectra(X: Any, caller: str, *, needs_quantity: bool = True) -> tup
 def usable_bands(spectra: Spectra, caller: str, min_run: int = 3) -> tuple[Spectra, tuple[str, ...]]:
     """Go on without the bands where reflectance is 0 or below, and without the scraps that this leaves."""
     spectra._require_finite(caller)
-    good = np.ones(len(spectra.bands), bool)
+    is_positive = np.ones(len(spectra.bands), bool)
     if spectra.quantity != "absorbance":
-        good = spectra.values.min(axis=0) > 0
-    if good.mean() < 0.5:
-        bad = spectra.values <= 0
-        worst = spectra.samples.index[bad.mean(axis=1) > 0.25]
-        remedy = (
-            f"Leave out {format_list(worst)}."
-            if 0 < len(worst) < len(spectra) / 2
-            else "Pass the spectra as measured."
-        )
-        raise ValueError(
-            f"{caller} needs values above 0 in most bands, but {spectra._describe_first(bad)}. {remedy}"
-        )
-    if good.all() and all(run.stop - run.start >= min_run for run in spectra.runs):
+        is_positive = spectra.values.min(axis=0) > 0
+    if is_positive.mean() < 0.5:
+        raise _mostly_not_positive(spectra, caller)
+    if is_positive.all() and all(run.stop - run.start >= min_run for run in spectra.runs):
         return spectra, ()
-    keep = np.flatnonzero(good)
-    runs = [run for run in spectra.keep_bands(keep).runs if run.stop - run.start >= min_run]
-    if not runs:
+
+    positive_bands = np.flatnonzero(is_positive)
+    used = np.zeros(len(spectra.bands), bool)
+    for run in spectra[:0].keep_bands(positive_bands).runs:
+        used[positive_bands[run]] = run.stop - run.start >= min_run
+    if not used.any():
         raise ValueError(
-            f"{caller} needs at least {min_run} bands in a row, but these spectra have only {len(keep)} "
-            "feature(s) left."
+            f"{caller} needs at least {min_run} bands in a row, but these spectra have only "
+            f"{len(positive_bands)} feature(s) left."
         )
-    used = np.isin(np.arange(len(good)), np.concatenate([keep[run] for run in runs]))
-    reason = "some values there are 0 or below" if not good.all() else "they stand alone between gaps"
+    reason = "they stand alone between gaps" if is_positive.all() else "some values there are 0 or below"
     note = f"Left out {axis.describe_mask(spectra.bands, ~used, spectra.unit)}: {reason}."
     return spectra.keep_bands(used), (warn(note),)
+
+
+def _mostly_not_positive(spectra: Spectra, caller: str) -> ValueError:
+    not_positive = spectra.values <= 0
+    worst = spectra.samples.index[not_positive.mean(axis=1) > 0.25]
+    is_down_to_a_few = 0 < len(worst) < len(spectra) / 2
+    remedy = f"Leave out {format_list(worst)}." if is_down_to_a_few else "Pass the spectra as measured."
+    return ValueError(
+        f"{caller} needs values above 0 in most bands, but {spectra._describe_first(not_positive)}. {remedy}"
+    )

@@ -145,8 +145,9 @@ def _radius_of_replicates(to_equal: Array, to_control: Array) -> float:
     if not n_near:
         return -1
     to_equal = np.sort(to_equal)
+    to_control = np.sort(to_control)
     n_equal = np.arange(1, len(to_equal) + 1)
-    n_controls = np.searchsorted(np.sort(to_control), to_equal, "right")
+    n_controls = np.searchsorted(to_control, to_equal, "right")
     best = int(np.argmax((n_equal - _ODDS * n_controls)[:n_near]))
 
     # A sign test on pairs, each of which was counted from both of its rows.
@@ -159,7 +160,9 @@ def _radius_of_replicates(to_equal: Array, to_control: Array) -> float:
     if n_equal[best] > len(to_equal) / 2:
         # Where replicates are the rule, an equal value is likelier than not to be one more.
         best = int(np.argmax(n_equal - n_controls))
-    return float(to_equal[best])
+    # A sample's other scans lie farther than its nearest, so the radius reaches halfway to the next control.
+    next_control = to_control[min(n_controls[best], len(to_control) - 1)]
+    return float(max(to_equal[best], np.sqrt(to_equal[best] * next_control)))
 
 
 def pairs_in_tight_clusters(features: Array) -> Array:

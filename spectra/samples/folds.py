@@ -11,6 +11,7 @@ from sklearn.model_selection import GroupKFold
 
 from spectra._utils.arguments import check_count
 from spectra._utils.arrays import Array, first_rows
+from spectra._utils.codes import count_codes
 from spectra._utils.messages import format_list
 from spectra._utils.seed import SEED
 from spectra.samples.alignment import ids_of
@@ -66,19 +67,20 @@ class Folds:
         return self.n_rows - max(map(len, self.withheld))
 
     def recoded(self, codes: Array) -> "Folds":
-        """The same folds over `codes[row]`; rows with a negative code drop out."""
-
-        if np.array_equal(codes, np.arange(self.n_rows)) and all(map(len, self.tested)):
+        """The same folds over `codes[row]`. Rows with a negative code drop out, and so do emptied folds."""
+        if np.array_equal(codes, np.arange(self.n_rows)) and all(len(rows) for rows in self.tested):
             return self
 
         def recode(rows: Array) -> Array:
             return np.unique(codes[rows][codes[rows] >= 0])
 
-        pairs = [
-            (recode(tested), recode(out)) for tested, out in zip(self.tested, self.withheld, strict=True)
-        ]
-        pairs = [pair for pair in pairs if len(pair[0])]
-        return Folds(int(codes.max()) + 1, [pair[0] for pair in pairs], [pair[1] for pair in pairs])
+        result = Folds(count_codes(codes), [], [])
+        for tested, withheld in zip(self.tested, self.withheld, strict=True):
+            recoded_test = recode(tested)
+            if len(recoded_test):
+                result.tested.append(recoded_test)
+                result.withheld.append(recode(withheld))
+        return result
 
 
 def _numbered(parts: list[Array]) -> Array:
@@ -86,31 +88,45 @@ def _numbered(parts: list[Array]) -> Array:
 
 
 def folds(spectra: Any, *, groups: Any = None, cv: Any = 10) -> list[tuple[Array, Array]]:
-    """Training and test positions for each fold, to pass as scikit-learn's `cv=`.
+    """Give folds that keep replicates and groups whole, to pass as scikit-learn's `cv=`.
 
-    Rows that share a sample id or a group stay in one fold. `cv` is a count (shuffled with a fixed seed, and
-    at most one fold for each group), "loo", or a scikit-learn splitter, which is refused if it divides any.
+    Parameters
+    ----------
+    spectra : Spectra, DataFrame or array
+        The rows to divide.
+    groups : str, list of str, Series or array, optional
+        Samples that belong together, such as a profile's, and stay in one fold.
+    cv : int, "loo" or splitter
+        A number of folds (shuffled with a fixed seed, and at most one for each group), leave-one-out, or a
+        scikit-learn splitter, which is refused if it divides a sample or a group.
+
+    Returns
+    -------
+    list of (array, array)
+        The positions of the training rows and of the test rows, for each fold.
 
     Examples
     --------
-    >>> [test.tolist() for _, test in folds(np.zeros((4, 2)), groups=["a", "b", "a", "b"], cv="loo")]
+    >>> import spectra as sp
+    >>> [test.tolist() for _, test in sp.folds([[0], [1], [2], [3]], groups=["a", "b", "a", "b"], cv="loo")]
     [[0, 2], [1, 3]]
     """
     grouping = find_grouping(spectra, groups)
-    group_ids = grouping.group_ids
     if _is_splitter(cv):
-        return list(_from_splitter(cv, group_ids, ids_of(spectra), None))
-    return list(assign_folds(group_ids, cv, grouping.sample_codes))
+        has_value = np.ones(len(grouping.group_ids), bool)
+        return list(_from_splitter(cv, grouping.group_ids, ids_of(spectra), has_value))
+    return list(assign_folds(grouping.group_ids, cv, grouping.sample_codes))
 
 
 def folds_for(data: TrainingRows, cv: Any) -> Folds:
     """Folds over the rows that have a lab value."""
     if not _is_splitter(cv):
         return assign_folds(data.group_ids, cv, data.sample_codes)
-    positions = np.full(len(data.all_group_ids), -1)
-    positions[data.kept] = np.arange(len(data.kept))
-    ids = np.asarray(data.ids, object)[positions]
-    result = _from_splitter(cv, data.all_group_ids, ids, data.kept).recoded(positions)
+    # A splitter counts the rows as the user has them, with or without a value.
+    place_in_fit = np.full(len(data.all_group_ids), -1)
+    place_in_fit[data.kept] = np.arange(len(data.kept))
+    ids = np.asarray(data.ids, object)[place_in_fit]
+    result = _from_splitter(cv, data.all_group_ids, ids, place_in_fit >= 0).recoded(place_in_fit)
     if not len(result) or result.smallest_training_set() < 2:
         raise ValueError(f"cv={cv!r} leaves a fold without lab values to train or to test on.")
     return result
@@ -121,51 +137,63 @@ def require_two_groups(group_ids: Array) -> None:
         raise ValueError("Cross-validation needs at least two groups or samples, but all rows belong to one.")
 
 
-def assign_folds(group_ids: Array, cv: Any, samples: Array | None = None) -> Folds:
-    """Deal whole units into folds, largest first and each to the fold with the fewest samples."""
-    sizes = np.bincount(group_ids if samples is None else group_ids[first_rows(samples)])
+def samples_in_groups(group_ids: Array, sample_codes: Array | None) -> Array:
+    """How many samples each group has."""
+    return np.bincount(group_ids if sample_codes is None else group_ids[first_rows(sample_codes)])
+
+
+def assign_folds(group_ids: Array, cv: Any, sample_codes: Array | None = None) -> Folds:
+    """Share out whole groups, the largest first and each to the fold with the fewest samples."""
     require_two_groups(group_ids)
-    if isinstance(cv, str):
-        if cv.lower() != "loo":
-            raise ValueError(
-                f"cv={cv!r} is not known. Give a number of folds, 'loo' or a scikit-learn splitter."
-            )
-        cv = len(sizes)
-    check_count("cv", cv, 2)
-    fold_of = np.arange(len(sizes))
-    if cv < len(sizes):
-        order, filled = np.random.default_rng(SEED).permutation(len(sizes)), [0] * cv
-        order = order[np.argsort(-sizes[order], kind="stable")]
-        for unit, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
-            fold_of[unit] = fold = filled.index(min(filled))
-            filled[fold] += size
-    labels = fold_of[group_ids]
-    tested = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+    sizes = samples_in_groups(group_ids, sample_codes)
+    n_folds = _count_folds(cv, len(sizes))
+    fold_of_group = np.arange(len(sizes))
+    if n_folds < len(sizes):
+        shuffled = np.random.default_rng(SEED).permutation(len(sizes))
+        largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+        fold_sizes = [0] * n_folds
+        for group, size in zip(largest_first.tolist(), sizes[largest_first].tolist(), strict=True):
+            smallest_fold = fold_sizes.index(min(fold_sizes))
+            fold_of_group[group] = smallest_fold
+            fold_sizes[smallest_fold] += size
+    fold_of_row = fold_of_group[group_ids]
+    ends = np.cumsum(np.bincount(fold_of_row))
+    tested = np.split(np.argsort(fold_of_row, kind="stable"), ends[:-1])
     return Folds(len(group_ids), tested, tested)
+
+
+def _count_folds(cv: Any, n_groups: int) -> int:
+    if not isinstance(cv, str):
+        check_count("cv", cv, 2)
+        return int(cv)
+    if cv.lower() != "loo":
+        raise ValueError(f"cv={cv!r} is not known. Give a number of folds, 'loo' or a scikit-learn splitter.")
+    return n_groups
 
 
 def _is_splitter(cv: Any) -> bool:
     return not isinstance(cv, str) and (hasattr(cv, "split") or hasattr(cv, "__iter__"))
 
 
-def _from_splitter(cv: Any, group_ids: Array, ids: Any, kept: Array | None) -> Folds:
-    everything = np.arange(len(group_ids))
-    counts = np.ones(len(group_ids), bool) if kept is None else np.isin(everything, kept)
+def _from_splitter(cv: Any, group_ids: Array, ids: Any, has_value: Array) -> Folds:
+    rows = np.arange(len(group_ids))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The groups parameter is ignored")
-        splits = list(cv.split(everything[:, None], None, group_ids) if hasattr(cv, "split") else cv)
-    result = Folds(len(group_ids), [], [])
-    for split in splits:
-        train, test = (everything[np.asarray(part)] for part in split)
-        divided = test[counts[test] & np.isin(group_ids[test], group_ids[train[counts[train]]])]
+        splits = list(cv.split(rows[:, None], None, group_ids) if hasattr(cv, "split") else cv)
+    result = Folds(len(rows), [], [])
+    for train_key, test_key in splits:
+        train = rows[np.asarray(train_key)]
+        test = rows[np.asarray(test_key)]
+        trained_groups = group_ids[train[has_value[train]]]
+        divided = test[has_value[test] & np.isin(group_ids[test], trained_groups)]
         if len(divided):
             raise ValueError(
-                f"This splitter divides replicates or groups between training and test rows "
+                "This splitter divides replicates or groups between training and test rows "
                 f"({format_list(dict.fromkeys(ids[divided]))}), which makes errors look too small. "
                 "Give cv a number of folds, or use GroupKFold."
             )
         result.tested.append(test)
-        result.withheld.append(np.delete(everything, train))
+        result.withheld.append(np.delete(rows, train))
     return result
 
 

@@ -152,7 +152,8 @@ class _Search:
         for witness in finest_first[:_MAX_MEASUREMENTS_TRIED]:
             pairs = self._alike_pairs(witness, rows)
             if len(pairs) and self._most_witnesses_agree(pairs):
-                return codes_of_pairs(self._without_contradictions(pairs), len(sample_codes))
+                pairs = self._alike_pairs(self._lab_record(witness, pairs), rows)
+                return codes_of_pairs(pairs, len(sample_codes))
         return np.arange(len(sample_codes))
 
     def _alike_pairs(self, witness: pd.Series, rows: Array) -> Array:
@@ -164,22 +165,23 @@ class _Search:
 
     def _most_witnesses_agree(self, pairs: Array) -> bool:
         """The layers of a profile share their coordinates, but not their analyses."""
-        agree = [np.mean(_differs(witness, pairs)) <= 1 - _MIN_AGREEING_PAIRS for witness in self.witnesses]
-        return bool(np.mean(agree) >= 0.5)
+        return bool(np.mean([_mostly_agree(witness, pairs) for witness in self.witnesses]) >= 0.5)
 
-    def _without_contradictions(self, pairs: Array) -> Array:
-        contradicted = np.zeros(len(pairs), bool)
-        for column in measurements_among(self.lab):
-            differs = _differs(column, pairs)
-            if differs.mean() <= 1 - _MIN_AGREEING_PAIRS:
-                contradicted |= differs
-        return pairs[~contradicted]
+    def _lab_record(self, witness: pd.Series, pairs: Array) -> pd.Series:
+        """Ranks of the witness together with the other measurements on which the pairs agree.
+
+        Several rounded values tell soils apart better than one.
+        """
+        agreeing = [column for column in measurements_among(self.lab) if _mostly_agree(column, pairs)]
+        record = pd.DataFrame(dict(enumerate(column.to_numpy() for column in [witness, *agreeing])))
+        ranks = record.groupby(list(record.columns), dropna=False).ngroup()
+        return ranks.where(witness.notna().to_numpy())
 
 
-def _differs(column: pd.Series, pairs: Array) -> Array:
-    """Mask of the pairs with two different values. A blank differs from nothing."""
+def _mostly_agree(column: pd.Series, pairs: Array) -> bool:
+    """A blank differs from nothing."""
     first, second = column.to_numpy(float, na_value=np.nan)[pairs.T]
-    return np.abs(first - second) > 0
+    return bool(np.mean(np.abs(first - second) > 0) <= 1 - _MIN_AGREEING_PAIRS)
 
 
 def _is_constant_within(codes: Array, values: Array) -> bool:

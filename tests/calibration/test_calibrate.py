@@ -78,3 +78,8 @@ def test_the_report_is_self_contained_and_escapes_text(coarse, tmp_path):
     assert "&lt;script&gt;" in page and "<script" not in page and "<b>" not in page
     assert re.findall(r'(?:src|href)="(.{10})', page) == ["data:image"] * 4
     assert f"RMSE {fitted.validation_.metrics['rmse']:.3g}" in page
+
+
+def test_a_calibration_does_not_flag_its_own_noisy_samples():
+    spectra = noise(40, 100)
+    assert sp.calibrate(spectra, "y", cv=None).assess(spectra)["flagged"].mean() <= 0.05

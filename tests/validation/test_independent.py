@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from sklearn.pipeline import make_pipeline
+
+import spectra as sp
+from spectra import transforms as t
+from tests.helpers import close, thrice
+
+
+def test_the_calibration_samples_are_no_independent_set(coarse):
+    model = make_pipeline(t.SNV(), sp.PLS(4)).fit(coarse[:80], "som")
+    assert sp.validate(model, coarse[80:], "som").method == "Independent set"
+    with pytest.warns(sp.SpectraWarning, match="20 of these samples"):
+        assert sp.validate(model, coarse[60:], "som").method == "Not independent"
+
+
+def test_metrics_follow_their_definitions(coarse):
+    model = sp.PLS(3).fit(coarse[:60], "som")
+    y, p = coarse.samples.som.to_numpy()[60:], model.predict(coarse[60:])
+    rmse = np.sqrt(np.mean((p - y) ** 2))
+    ccc = 2 * np.cov(y, p, ddof=0)[0, 1] / (y.var() + p.var() + (y.mean() - p.mean()) ** 2)
+    expected = [1 - rmse**2 / y.var(), rmse, np.abs(p - y).mean(), (p - y).mean(), y.std(ddof=1) / rmse]
+    expected += [np.subtract(*np.percentile(y, [75, 25])) / rmse, ccc, 65, 0]
+    close(sp.validate(model, coarse[60:], "som").metrics, expected)
+    assert sp.validate(model, thrice(coarse[60:]), "som").metrics["n"] == 65
