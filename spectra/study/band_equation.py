@@ -15,15 +15,43 @@ from spectra.core.spectra import Spectra
 from spectra.models.linear.ols import OLS
 from spectra.records.fields import TEXT, Field, ListOf, Numbers, require_type
 
+# A logarithm or a reciprocal needs values above 0.
+_MIN_FILLER = 1e-9
+
 
 class BandEquation(Result, Predictor):
     """A transform of reflectance, a few bands, and a regression on them.
 
+    `compare_transforms` gives one for each transform. It takes raw spectra, and transforms them itself.
+
     Attributes
     ----------
-    name : the transform, such as "(1/R)'". In the equation, X863 is that transform at 863 nm.
-    bands_, equation_, coef_, intercept_
-    ols_ : the fitted `OLS`, on the transformed bands.
+    name : str
+        The transform, such as "(1/R)'". In the equation, X863 is that transform at 863 nm.
+    steps : list
+        The transformers that lead from reflectance to that transform.
+    bands_ : array
+        The bands of the equation, ascending.
+    equation_ : str
+        The equation as text.
+    coef_ : array
+        The slope for each of `bands_`.
+    intercept_ : float
+        The constant of the equation.
+    ols_ : OLS
+        The regression on the transformed bands, with all its statistics.
+    target_ : str
+        The name of the predicted property.
+    target_unit : str or None
+        Its unit, if one was given.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> soils = sp.example()
+    >>> model = sp.compare_transforms(soils[:100], "som", transforms=["R'"], permutations=0).best
+    >>> model.name
+    "R'"
     """
 
     _kind = "band_equation"
@@ -56,31 +84,117 @@ class BandEquation(Result, Predictor):
         self._seen = ols._seen
 
     def transform(self, spectra: Any) -> Spectra:
-        """The transformed values at the equation's bands."""
-        known, caller = self._input_spec, f"The equation for {self.name}"
-        result = known.match_axis(known.accept(spectra, caller), caller)
-        if not self._needed_bands.all():
-            # Noise in a band that the equation never reads is no reason to refuse a spectrum.
-            filler = np.median(result.values[:, self._needed_bands], axis=1, keepdims=True)
-            result.keep_bands(self._needed_bands)._require_finite(caller)
-            result = result.replace(values=np.where(self._needed_bands, result.values, np.abs(filler) + 1e-9))
-        result._require_finite(caller)
-        result = known.match_quantity(result, caller)
+        """Give the transformed values that go into the equation.
+
+        Parameters
+        ----------
+        spectra : Spectra or DataFrame
+            Raw spectra, as reflectance or absorbance.
+
+        Returns
+        -------
+        Spectra
+            The transform at `bands_`.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> soils = sp.example()
+        >>> model = sp.compare_transforms(soils[:100], "som", transforms=["R'"], permutations=0).best
+        >>> model.transform(soils[100:]).bands.tolist() == model.bands_.tolist()
+        True
+        """
+        result = self._reflectance(spectra)
         for step in self.steps:
             result = step.transform(result)
         return result.keep_bands(np.searchsorted(result.bands, self.bands_))
 
     def predict(self, spectra: Any) -> Array:
+        """Apply the transform and the equation.
+
+        Parameters
+        ----------
+        spectra : Spectra or DataFrame
+            Raw spectra, as reflectance or absorbance.
+
+        Returns
+        -------
+        array
+            A prediction for each spectrum.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> soils = sp.example()
+        >>> model = sp.compare_transforms(soils[:100], "som", transforms=["R'"], permutations=0).best
+        >>> model.predict(soils[100:]).shape
+        (25,)
+        """
         return self.transform(spectra).values @ self.coef_ + self.intercept_
 
     def predict_interval(
         self, spectra: Any, *, coverage: float = 0.95, kind: str = "prediction"
     ) -> pd.DataFrame:
-        """As `OLS.predict_interval`, which takes the bands as given and so runs somewhat narrow."""
+        """Predict, with the intervals of `OLS`. They take the bands as given, and so run somewhat narrow.
+
+        Parameters
+        ----------
+        spectra : Spectra or DataFrame
+            Raw spectra, as reflectance or absorbance.
+        coverage : float
+            The share of values that the intervals should hold.
+        kind : "prediction" or "confidence"
+            An interval for a new lab value, or for the mean of all soils with such a spectrum.
+
+        Returns
+        -------
+        DataFrame
+            By sample id: `prediction`, `lower` and `upper`.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> soils = sp.example()
+        >>> model = sp.compare_transforms(soils[:100], "som", transforms=["R'"], permutations=0).best
+        >>> model.predict_interval(soils[100:]).columns.tolist()
+        ['prediction', 'lower', 'upper']
+        """
         return self.ols_.predict_interval(self.transform(spectra), coverage=coverage, kind=kind)
 
     def summary(self) -> Summary:
+        """Give the regression's coefficients and fit statistics.
+
+        Returns
+        -------
+        Summary
+            As from `OLS`. Its p-values ignore that the bands were chosen, and are too small.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> soils = sp.example()
+        >>> model = sp.compare_transforms(soils[:100], "som", transforms=["R'"], permutations=0).best
+        >>> list(model.summary().tables)
+        ['Coefficients', 'Fit']
+        """
         return self.ols_.summary()
+
+    def _reflectance(self, spectra: Any) -> Spectra:
+        """New spectra on the study's own axis and in its quantity."""
+        caller = f"The equation for {self.name}"
+        spectra = self._input_spec.accept(spectra, caller)
+        spectra = self._input_spec.match_axis(spectra, caller)
+        spectra.keep_bands(self._needed_bands)._require_finite(caller)
+        spectra = self._fill_unneeded_bands(spectra)
+        return self._input_spec.match_quantity(spectra, caller)
+
+    def _fill_unneeded_bands(self, spectra: Spectra) -> Spectra:
+        """Noise in a band that the equation never reads is no reason to refuse a spectrum."""
+        if self._needed_bands.all():
+            return spectra
+        typical = np.median(spectra.values[:, self._needed_bands], axis=1, keepdims=True)
+        filler = np.abs(typical) + _MIN_FILLER
+        return spectra.replace(values=np.where(self._needed_bands, spectra.values, filler))
 
     def _assess(self, X: Any, coverage: float) -> Assessment:
         return self.ols_._assess(self.transform(X), coverage)

@@ -16,7 +16,8 @@ def study():
 def test_the_papers_bands_are_found_again(study):
     for name, band in [("R'", 2180), ("R''", 587), ("R''", 1725)]:
         assert np.abs(np.array(study.candidates[name]) - band).min() <= 10
-    assert study.table.loc[study.best.name, "r2_cv"] == study.table["r2_cv"].max() >= 0.65
+    assert study.table.loc[study.best.name, "r2_cv"] == study.table["r2_cv"].max()
+    assert study.table["r2_cv"].max() >= 0.65
     assert study.table.loc[study.best.name, "p_permutation"] == 1 / 100
 
 
@@ -48,16 +49,19 @@ def test_absorbance_percent_frames_and_replicates_give_the_same_table(coarse):
 @pytest.mark.parametrize(("n", "replicates"), [(60, 1), (30, 3)])
 def test_noise_is_not_predicted(n, replicates):
     table = sp.compare_transforms(noise(n, 1000, replicates=replicates), "y", permutations=0).table
-    assert table["r2_cv"].max() < 0.1 < table["r2"].min()
+    assert table["r2_cv"].max() < 0.1
+    assert table["r2"].min() > 0.1
 
 
 @pytest.mark.parametrize("grouped", [False, True])
 def test_shuffled_targets_are_significant_about_once_in_twenty(coarse, grouped):
-    rng, groups = np.random.default_rng(0), np.arange(60) // 4 if grouped else None
+    rng = np.random.default_rng(0)
+    groups = np.arange(60) // 4 if grouped else None
     options = {"transforms": ["R", "R''"], "permutations": 39, "cv": 2, "groups": groups}
     targets = (rng.normal(size=15)[groups] if grouped else rng.normal(size=60) for _ in range(100))
     lowest = [sp.compare_transforms(coarse[:60], y, **options).table["p_permutation"].min() for y in targets]
-    assert np.mean(np.array(lowest) <= 0.05) <= 0.11 and 0.4 < np.mean(lowest) < 0.6
+    assert np.mean(np.array(lowest) <= 0.05) <= 0.11
+    assert 0.4 < np.mean(lowest) < 0.6
 
 
 def test_bands_that_reach_zero_are_left_out_with_a_word(coarse):
