@@ -8,13 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra._utils.arrays import sum_squares
+from spectra._utils.arrays import Array, sum_squares
 from spectra._utils.messages import format_list
 from spectra._utils.results import Result
 from spectra.numerics.least_squares import ALIAS_TOLERANCE
 from spectra.samples.sample_tables import SampleTables
 
-_STRONG_INDEX, _LARGE_SHARE = 10, 0.5
+# A column is involved when this proportion of its variance lies in dimensions of this index or more.
+_LARGE_PROPORTION = 0.5
+_HIGH_CONDITION_INDEX = 10
+# A smaller loading on an exact dependency is rounding error.
+_MIN_LOADING = 1e-6
+_MAX_COLUMNS_IN_TITLE = 20
 
 
 class Collinearity(Result):
@@ -22,52 +27,124 @@ class Collinearity(Result):
 
     Attributes
     ----------
-    vif : Series. It is infinite for a column that others determine exactly.
-    condition_indices : Series, for each dimension; the last is the condition number.
-    proportions : DataFrame, the share of each coefficient's variance that lies in each dimension.
-    involved : the columns with over half of their variance in dimensions of index 10 or more.
-    table : for each dimension its eigenvalue, its index and, from 10 up, the columns with over half in it.
+    vif : Series
+        Each column's variance inflation factor. It is infinite for a column that others determine exactly.
+    condition_indices : Series
+        For each dimension, the largest singular value over its own. The last is the condition number.
+    proportions : DataFrame
+        The share of each coefficient's variance (columns) that lies in each dimension (rows).
+    involved : list
+        The columns with over half of their variance in dimensions of index 10 or more.
+    table : DataFrame
+        For each dimension its `eigenvalue`, its `condition_index` and, from 10 up, the `columns` with over
+        half of their variance in it.
+    notes : tuple of str
+        What was decided about replicate scans.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> result = sp.collinearity(sp.example().samples[["clay", "ph"]])
+    >>> result.table.columns.tolist()
+    ['eigenvalue', 'condition_index', 'columns']
     """
 
     def __init__(self, data: SampleTables) -> None:
-        X, names = data.tables["X"].deviations, pd.Index(data.tables["X"].design.columns)
-        if X.shape[1] >= len(X):
-            raise ValueError(
-                f"{X.shape[1]:,} columns of {len(X)} samples are exactly collinear whatever their values. "
-                f"Choose at most {len(X) - 1} first, for instance with ExtremumSelector."
-            )
-        lengths = np.sqrt(sum_squares(X, 0))
-        if not lengths.all():
-            raise ValueError(f"The column {format_list(names[lengths == 0])} is constant. Leave it out.")
-        _, values, vectors = np.linalg.svd(np.linalg.qr(X / lengths, mode="r"))
-        exact = values < ALIAS_TOLERANCE * values[0]
-        shares = (vectors / np.maximum(values, ALIAS_TOLERANCE * values[0])[:, None]) ** 2
-        dependent = (np.abs(vectors[exact]) > 1e-6).any(axis=0)
-        shares[np.ix_(exact, ~dependent)] = 0
-        dimensions = pd.RangeIndex(1, len(values) + 1, name="dimension")
-        self.vif = pd.Series(np.where(dependent, np.inf, shares.sum(axis=0)), names, name="vif")
-        indices = np.divide(values[0], values, out=np.full(len(values), np.inf), where=~exact)
-        self.condition_indices = pd.Series(indices, dimensions, name="condition_index")
-        self.proportions = pd.DataFrame(shares / shares.sum(axis=0), dimensions, names)
-        strong = self.proportions.mul(indices >= _STRONG_INDEX, axis=0)
-        self.involved = list(names[strong.sum() > _LARGE_SHARE])
-        columns = [tuple(names[row > _LARGE_SHARE]) for row in strong.to_numpy()]
-        self.table = pd.DataFrame(
-            {"eigenvalue": values**2, "condition_index": indices, "columns": columns}, dimensions
-        )
+        predictors = data.tables["X"]
+        names = pd.Index(predictors.design.columns)
+        scaled = _scale_to_unit_length(predictors.deviations, names)
+        # The triangular factor has the singular values and loadings of the columns, and is far smaller.
+        triangle = np.linalg.qr(scaled, mode="r")
+        _, singular_values, loadings = np.linalg.svd(triangle)  # loadings: (dimensions, columns)
+
+        indices = _condition_indices(singular_values)
+        is_exact = np.isinf(indices)
+        is_determined = (np.abs(loadings[is_exact]) > _MIN_LOADING).any(axis=0)
+        variances = _variance_components(singular_values, loadings)
+        # Rounding error must not give the other columns a part in an exact dependency.
+        variances[np.ix_(is_exact, ~is_determined)] = 0
+        total_variances = variances.sum(axis=0)
+        proportions = variances / total_variances
+
+        dimensions = pd.RangeIndex(1, len(indices) + 1, name="dimension")
+        self.vif = pd.Series(np.where(is_determined, np.inf, total_variances), index=names, name="vif")
+        self.condition_indices = pd.Series(indices, index=dimensions, name="condition_index")
+        self.proportions = pd.DataFrame(proportions, index=dimensions, columns=names)
+
+        has_high_index = indices >= _HIGH_CONDITION_INDEX
+        at_high_index = np.where(has_high_index[:, None], proportions, 0)
+        self.involved = list(names[at_high_index.sum(axis=0) > _LARGE_PROPORTION])
+        table = {
+            "eigenvalue": singular_values**2,
+            "condition_index": indices,
+            "columns": [tuple(names[row > _LARGE_PROPORTION]) for row in at_high_index],
+        }
+        self.table = pd.DataFrame(table, index=dimensions)
         self.notes = data.notes
 
     def _title(self) -> str:
-        return f"Collinear columns: {format_list(self.involved, 20) or 'none'}"
+        involved = format_list(self.involved, _MAX_COLUMNS_IN_TITLE) or "none"
+        return f"Collinear columns: {involved}"
 
     def _tables(self) -> dict[str, Any]:
         return {"Variance inflation": self.vif.to_frame(), "Dimensions": self.table}
 
 
 def collinearity(X: Any) -> Collinearity:
-    """Variance inflation factors, condition indices, and the columns involved.
+    """Find the predictors that others nearly determine.
 
-    >>> collinearity(pd.DataFrame({"a": [1, 2, 3, 5], "b": [2, 4, 6, 10], "c": [1, 0, 0, 1]})).involved
+    The columns are centred and scaled, so the intercept takes no part. Replicate scans are averaged.
+
+    Parameters
+    ----------
+    X : Spectra, DataFrame or array
+        The predictors, fewer than there are samples. A factor has a column for each level but its first.
+
+    Returns
+    -------
+    Collinearity
+        Variance inflation factors, condition indices, and the columns involved.
+
+    References
+    ----------
+    Belsley, Kuh and Welsch (1980), Regression Diagnostics, chapter 3.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import spectra as sp
+    >>> X = pd.DataFrame({"a": [1, 2, 3, 5], "b": [2, 4, 6, 10], "c": [1, 0, 0, 1]})
+    >>> sp.collinearity(X).involved
     ['a', 'b']
     """
     return Collinearity(SampleTables({"X": X}))
+
+
+def _scale_to_unit_length(deviations: Array, names: pd.Index) -> Array:
+    n_samples, n_columns = deviations.shape
+    if n_columns >= n_samples:
+        raise ValueError(
+            f"{n_columns:,} columns of {n_samples} samples are exactly collinear whatever their values. "
+            f"Choose at most {n_samples - 1} first, for instance with ExtremumSelector."
+        )
+    lengths = np.sqrt(sum_squares(deviations, axis=0))
+    is_constant = lengths == 0
+    if is_constant.any():
+        raise ValueError(f"The column {format_list(names[is_constant])} is constant. Leave it out.")
+    return deviations / lengths
+
+
+def _condition_indices(singular_values: Array) -> Array:
+    """The largest singular value over each one, and infinity for an exact dependency."""
+    largest = singular_values[0]
+    is_exact = singular_values < ALIAS_TOLERANCE * largest
+    indices = np.full(len(singular_values), np.inf)
+    indices[~is_exact] = largest / singular_values[~is_exact]
+    return indices
+
+
+def _variance_components(singular_values: Array, loadings: Array) -> Array:
+    """What each dimension (rows) adds to the variance of each coefficient (columns)."""
+    # The floor keeps the components of an exact dependency finite, so that they have proportions.
+    floored = np.maximum(singular_values, ALIAS_TOLERANCE * singular_values[0])
+    return (loadings / floored[:, None]) ** 2

@@ -4,18 +4,33 @@ import numpy as np
 
 from spectra._utils.arrays import Array
 
+_MIN_DIGITS = 4
+# Seventeen digits give back any float exactly.
+_MAX_DIGITS = 17
+# How far rounding may move a fitted value, as a share of the fitted values' standard deviation.
+_TOLERANCE = 1e-7
+
 
 def write_equation(name: str, intercept: float, coef: Array, symbols: list[str], columns: Array) -> str:
-    """Use the fewest digits that reproduce the fitted values to a ten-millionth of their spread."""
+    """An equation such as "som = 0.5 + 0.8*clay". `columns` holds the training values of the symbols."""
+    intercept_text, *slope_texts = _round_coefficients(intercept, coef, columns)
+    equation = f"{name} = {intercept_text}"
+    for slope, symbol in zip(slope_texts, symbols, strict=True):
+        sign = "-" if slope.startswith("-") else "+"
+        magnitude = slope.removeprefix("-")
+        equation += f" {sign} {magnitude}*{symbol}"
+    return equation
+
+
+def _round_coefficients(intercept: float, coef: Array, columns: Array) -> list[str]:
+    """The intercept and the slopes, with the fewest digits that reproduce the fitted values."""
     exact = np.append(intercept, coef)
-    tolerance = 1e-7 * (np.std(columns @ coef) or abs(intercept))
-    for digits in range(4, 18):
+    # Without slopes the fitted values have no spread, so the intercept sets the scale.
+    scale = np.std(columns @ coef) or abs(intercept)
+    for digits in range(_MIN_DIGITS, _MAX_DIGITS + 1):
         texts = [f"{number:.{digits}g}" for number in exact]
-        error = np.array(texts, float) - exact
-        if np.abs(error[0] + columns @ error[1:]).max() <= tolerance:
+        coef_errors = np.array(texts, float) - exact
+        fitted_errors = coef_errors[0] + columns @ coef_errors[1:]
+        if np.abs(fitted_errors).max() <= _TOLERANCE * scale:
             break
-    terms = (
-        f" {'-' if text[0] == '-' else '+'} {text.lstrip('-')}*{symbol}"
-        for text, symbol in zip(texts[1:], symbols, strict=True)
-    )
-    return f"{name} = {texts[0]}{''.join(terms)}"
+    return texts

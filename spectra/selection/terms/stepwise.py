@@ -8,53 +8,65 @@ import pandas as pd
 from spectra._utils.arguments import check_choice, check_count
 from spectra._utils.arrays import Array, sum_squares
 from spectra._utils.parallel import one_blas_thread
+from spectra.models.linear.inference import fit_statistics
 from spectra.models.linear.ols import OLS
-from spectra.numerics import metrics
-from spectra.records.fields import Field
-from spectra.records.values import FRAME, LABELS
+from spectra.selection.terms.chosen import CHOSEN_FIELDS, CHOSEN_NOTE, columns_of
 from spectra.selection.terms.criteria import Criterion, partial_f
-from spectra.selection.terms.elimination import eliminate
-from spectra.selection.terms.stepwise_search import Search
+from spectra.selection.terms.stepwise_model import CurrentModel
+from spectra.selection.terms.stepwise_search import Move, search_backward, search_forward
 
-CHOSEN_NOTE = (
-    "The terms were chosen on these same data, so the p-values are too small. Use cross_validate to judge "
-    "the model."
-)
+# The default limit on a search that could run on to a perfect fit: the usual rule of thumb, with a floor.
 _SAMPLES_PER_TERM = 10
-Move = tuple[str, int | None, float, int]
+_MIN_DEFAULT_TERMS = 2
 
 
 class Stepwise(OLS):
     """Add and drop terms one at a time, as R's `step` does, then fit `OLS` on those that stay.
 
+    A term is a column, a band or a whole factor. The terms are chosen on the data that are then fitted, so
+    the p-values are too small: judge the model with `cross_validate`.
+
     Parameters
     ----------
     direction : "both", "forward" or "backward"
-        "both" and "forward" start from the empty model. A factor is one term.
+        "both" and "forward" start from the empty model. "backward" starts from all terms, and needs at least
+        two more samples than columns.
     criterion : "aic", "aicc", "bic", "adj_r2" or "f"
+        What a step must improve. With "f", the partial F test of the term decides.
     p_enter, p_leave : float
-        The p-values of F to enter and to leave, for `criterion="f"`.
+        With `criterion="f"`, a term enters with a p-value below `p_enter`, and leaves above `p_leave`.
     max_terms : int, optional
-        Where the columns are enough for a perfect fit, the default is one term for every ten samples.
+        The largest model allowed. Where the columns are enough for a perfect fit, the default is one term
+        for every ten samples, but at least two. Otherwise there is no limit.
+    target_unit : str, optional
+        A label for the equation and for figures, such as "g/kg".
 
     Attributes
     ----------
-    selected_ : the chosen column names or bands, in the order of the columns.
-    path_ : DataFrame, a row for each step.
+    selected_ : list
+        The chosen column names or bands, in the order of the columns.
+    path_ : DataFrame
+        A row for each step: its `action` and `term`, the statistics of the fit after it, and its partial `f`
+        with `p_nominal`, which makes no allowance for the search.
+
+    See Also
+    --------
+    OLS : The other attributes, which describe the chosen model.
+    BestSubset : Tries every subset.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> import spectra as sp
     >>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 4)), columns=list("abcd"))
-    >>> Stepwise(criterion="bic").fit(X[["a", "b", "c"]], 5 * X.b + X.d).selected_
+    >>> y = 5 * X["b"] + X["d"]
+    >>> sp.Stepwise(criterion="bic").fit(X[["a", "b", "c"]], y).selected_
     ['b']
     """
 
     _kind = "stepwise"
-    _fit_fields = (
-        *OLS._fit_fields,
-        Field("selected", LABELS, "selected_"),
-        Field("path", FRAME, "path_"),
-    )
+    _fit_fields = (*OLS._fit_fields, *CHOSEN_FIELDS)
 
     def __init__(
         self,
@@ -66,131 +78,88 @@ class Stepwise(OLS):
         max_terms: int | None = None,
         target_unit: str | None = None,
     ) -> None:
-        self.direction, self.criterion = direction, criterion
-        self.p_enter, self.p_leave, self.max_terms, self.target_unit = (
-            p_enter,
-            p_leave,
-            max_terms,
-            target_unit,
-        )
+        self.direction = direction
+        self.criterion = criterion
+        self.p_enter = p_enter
+        self.p_leave = p_leave
+        self.max_terms = max_terms
+        self.target_unit = target_unit
 
     @one_blas_thread()
-    def _choose(self, deviations: Array, y: Array) -> Array:
+    def _choose_columns(self, deviations: Array, y: Array) -> Array:
+        n_samples, n_columns = deviations.shape
         check_choice("direction", self.direction, ("both", "forward", "backward"))
-        rule, terms = Criterion(self.criterion, self.p_enter, self.p_leave), self._design.terms
+        criterion = self._checked_criterion()
+        max_terms = self._term_limit(n_samples, n_columns)
+        moves, terms = self._search(deviations, y, criterion, max_terms)
+
+        if self.max_terms is None and len(terms) == max_terms:
+            self.notes_ += (
+                f"The search stopped at {max_terms} terms: with {n_columns} columns and {n_samples} samples "
+                "it would run on to a perfect fit. Set max_terms for another limit.",
+            )
+        self.notes_ += (CHOSEN_NOTE,)
+        terms = sorted(terms)
+        labels = self._design.labels
+        self.selected_ = [labels[term] for term in terms]
+        self.path_ = _path_table(moves, labels, y)
+        return columns_of(terms, self._design.terms)
+
+    def _checked_criterion(self) -> Criterion:
+        criterion = Criterion(self.criterion, self.p_enter, self.p_leave)
         if self.criterion == "f" and self.direction == "both" and self.p_enter > self.p_leave:
             raise ValueError(
                 f"p_enter ({self.p_enter}) is above p_leave ({self.p_leave}), so a term could enter and "
                 "leave for ever. Raise p_leave."
             )
-        n, width = deviations.shape
-        saturates, most = width >= n - 1, self.max_terms
-        if most is not None:
-            check_count("max_terms", most)
-        elif saturates:
-            most = max(2, n // _SAMPLES_PER_TERM)
-        if self.direction == "backward" and saturates:
+        return criterion
+
+    def _term_limit(self, n_samples: int, n_columns: int) -> int | None:
+        if self.max_terms is not None:
+            check_count("max_terms", self.max_terms)
+            return self.max_terms
+        if _can_fit_perfectly(n_samples, n_columns):
+            return max(_MIN_DEFAULT_TERMS, n_samples // _SAMPLES_PER_TERM)
+        return None
+
+    def _search(
+        self, deviations: Array, y: Array, criterion: Criterion, max_terms: int | None
+    ) -> tuple[list[Move], list[int]]:
+        term_columns = self._design.terms
+        if self.direction != "backward":
+            empty_model = CurrentModel(deviations, y, term_columns, terms=[])
+            return search_forward(empty_model, criterion, max_terms, may_remove=self.direction == "both")
+
+        n_samples, n_columns = deviations.shape
+        if _can_fit_perfectly(n_samples, n_columns):
             raise ValueError(
-                f"Backward selection starts from all {width} columns, which {n} samples cannot fit. Use "
-                f"direction='forward' or 'both', or first narrow the columns to {n - 2} or fewer."
+                f"Backward selection starts from all {n_columns} columns, which {n_samples} samples cannot "
+                f"fit. Use direction='forward' or 'both', or first narrow the columns to {n_samples - 2} or "
+                "fewer."
             )
-        if self.direction == "backward":
-            search = Search(deviations, y, terms, [number for number, term in enumerate(terms) if len(term)])
-            moves, model = _backward(search, rule, most)
-        else:
-            moves, model = _forward(
-                search := Search(deviations, y, terms, []), rule, most, self.direction == "both"
-            )
-        if self.max_terms is None and len(model) == most:
-            self.notes_ += (
-                f"The search stopped at {most} terms: with {width} columns and {n} samples it would run on "
-                "to a perfect fit. Set max_terms for another limit.",
-            )
-        self.notes_ += (CHOSEN_NOTE,)
-        self.selected_ = [self._design.labels[term] for term in sorted(model)]
-        self.path_ = _path_table(moves, self._design.labels, n, float(sum_squares(y)))
-        return search.columns(sorted(model))
+        all_terms = [term for term, columns in enumerate(term_columns) if len(columns) > 0]
+        full_model = CurrentModel(deviations, y, term_columns, all_terms)
+        return search_backward(full_model, criterion, max_terms)
 
 
-def _best_removal(search: Search, rule: Criterion) -> tuple[float, int]:
-    if not search.model:
-        return -np.inf, -1
-    sse, p = search.removals()
-    gains = rule.gain(search.sse, sse, len(search.y), search.p, p, adding=False)
-    # A term that adds no degree of freedom goes first, and the last such one, as in R.
-    gains[p == search.p] = np.inf
-    at = len(gains) - 1 - int(gains[::-1].argmax())
-    return float(gains[at]), search.model[at]
+def _can_fit_perfectly(n_samples: int, n_columns: int) -> bool:
+    return n_columns >= n_samples - 1
 
 
-def _best_addition(search: Search, rule: Criterion) -> tuple[float, int]:
-    n = len(search.y)
-    sse, p = search.additions()
-    gains = np.where(
-        (p > search.p) & (p < n - 1), rule.gain(search.sse, sse, n, search.p, p, adding=True), -np.inf
-    )
-    # Of equal columns the first enters, whatever rounding says.
-    return float(gains.max()), int(np.argmax(np.isclose(gains, gains.max(), rtol=1e-10, atol=0)))
-
-
-def _forward(
-    search: Search, rule: Criterion, most: int | None, may_remove: bool
-) -> tuple[list[Move], list[int]]:
-    moves: list[Move] = [("start", None, search.sse, 0)]
-    visited, exact = set(), 1e-24 * search.sse
-    while frozenset(search.model) not in visited and search.sse > exact:
-        visited.add(frozenset(search.model))
-        add_gain, to_add = _best_addition(search, rule) if len(search.model) != most else (-np.inf, -1)
-        drop_gain, to_drop = _best_removal(search, rule) if may_remove else (-np.inf, -1)
-        # p-values to enter and to leave are not on one scale, so by F a term that should go goes first.
-        if drop_gain > 0 and (drop_gain >= add_gain or rule.name == "f"):
-            search.remove(to_drop)
-            moves.append(("drop", to_drop, search.sse, search.p))
-        elif add_gain > 0:
-            search.add(to_add)
-            moves.append(("add", to_add, search.sse, search.p))
-    return moves, search.model
-
-
-def _backward(search: Search, rule: Criterion, most: int | None) -> tuple[list[Move], list[int]]:
-    moves: list[Move] = [("start", None, search.sse, search.p)]
-    while search.aliased:
-        gain, term = _best_removal(search, rule)
-        if gain <= 0 and (most is None or len(search.model) <= most):
-            return moves, search.model
-        search.remove(term)
-        moves.append(("drop", term, search.sse, search.p))
-    if not search.model:
-        return moves, []
-    stack, terms = search.stack()
-    for going, sse in eliminate(stack, terms, len(search.y), rule, max_terms=most):
-        moves.append(("drop", search.model[going[0]], float(sse[0]), moves[-1][3] - len(terms[going[0]])))
-    return moves, [
-        term for term, columns in zip(search.model, terms, strict=True) if stack.active[0, columns[0]]
-    ]
-
-
-def fit_columns(sse: Array, sst: float, n: int, p: Array) -> dict[str, Any]:
-    """The columns that tables of candidate models share."""
-    r2 = 1 - sse / sst
+def _path_table(moves: list[Move], labels: list[Any], y: Array) -> pd.DataFrame:
+    n_samples = len(y)
+    total_ss = float(sum_squares(y))
+    sse = np.array([move.sse for move in moves])
+    n_slopes = np.array([move.n_slopes for move in moves])
+    term_labels = ["" if move.term is None else labels[move.term] for move in moves]
+    # Each step is tested against the one before it, so the start has no test.
+    f, p_values = partial_f(sse[:-1], sse[1:], n_samples, n_slopes[:-1], n_slopes[1:])
     table = {
-        "n_slopes": p,
-        "r2": r2,
-        "adj_r2": metrics.adjusted_r2(r2, n, p),
-        "rmse": np.sqrt(sse / (n - p - 1)),
-    }
-    return table | {name: metrics.information_criterion(name, sse, n, p) for name in ("aic", "aicc", "bic")}
-
-
-def _path_table(moves: list[Move], labels: list[Any], n: int, sst: float) -> pd.DataFrame:
-    actions, terms, sse, p = (np.array(column) for column in zip(*moves, strict=True))
-    f, p_value = partial_f(sse[:-1], sse[1:], n, p[:-1], p[1:])
-    table = {
-        "action": actions,
-        "term": np.array(["" if term is None else labels[term] for term in terms], object),
-    }
-    table |= fit_columns(sse, sst, n, p) | {
+        "action": [move.action for move in moves],
+        "term": np.array(term_labels, object),
+        "n_slopes": n_slopes,
+        **fit_statistics(sse, total_ss, n_samples, n_slopes),
         "f": np.append(np.nan, f),
-        "p_nominal": np.append(np.nan, p_value),
+        "p_nominal": np.append(np.nan, p_values),
     }
     return pd.DataFrame(table).rename_axis("step")
