@@ -1,4 +1,4 @@
-"""The data that ship with the package."""
+"""The example soils."""
 
 from pathlib import Path
 
@@ -11,11 +11,30 @@ DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / 
 
 
 def example() -> Spectra:
-    """125 soils from Skåne, Sweden: reflectance at 420–2500 nm, with `som` (%), `ph` and `clay` (%).
+    """Load 125 soils from Skåne, Sweden, with their spectra and lab values.
 
-    Set SL.125 of LimeSoDa (Schmidinger et al. 2025, doi:10.1016/j.geoderma.2025.117337), CC BY-SA 4.0.
+    Returns
+    -------
+    Spectra
+        Reflectance at every nm from 420 to 2500. Its `samples` hold `som` (organic matter, %), `ph` and
+        `clay` (%).
 
-    >>> example().shape
+    See Also
+    --------
+    read : Read spectra of your own.
+
+    Notes
+    -----
+    This is set SL.125 of LimeSoDa (Schmidinger et al. 2025, doi:10.1016/j.geoderma.2025.117337), under the
+    licence CC BY-SA 4.0.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> soils = sp.example()
+    >>> soils.shape
     (125, 2081)
+    >>> list(soils.samples.columns)
+    ['som', 'ph', 'clay']
     """
     return read(DATA / "sl125.csv.gz", quantity="reflectance", unit="nm", scale="percent")

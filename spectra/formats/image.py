@@ -1,6 +1,7 @@
 """An ENVI cube of reflectance, read in blocks of lines."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -8,17 +9,30 @@ import numpy as np
 from spectra._utils.arrays import Array
 from spectra.bands import axis
 from spectra.bands.headers import MANY_BANDS
-from spectra.formats.detect import reading
 from spectra.formats.envi import EnviFile
+from spectra.formats.errors import reading
 
-_SAMPLED_LINES, _SAMPLED_COLUMNS = 20, 50
+# About a thousand pixels show an image's scale and its empty bands.
+_SAMPLED_LINES = 20
+_SAMPLED_COLUMNS = 50
 
 
 @dataclass
 class Image:
-    """`positions` are the usable bands in ascending order; `bands` and `fwhm` go with them.
+    """An image and its usable bands.
 
-    `sample` has pixels from all over the image that hold data, before any division by a scale.
+    Attributes
+    ----------
+    positions
+        Where the usable bands are in the file, by ascending wavelength.
+    bands, fwhm
+        Their centres and widths, in nm.
+    breaks
+        The wavelengths across which nothing may be interpolated.
+    gains, offsets
+        For each band of the file: a value is ``stored * gain + offset``.
+    sample
+        Pixels from all over the image that hold data, at the usable bands, before any division by a scale.
     """
 
     file: EnviFile
@@ -39,56 +53,40 @@ class Image:
             file = EnviFile.open(Path(path).resolve())
             if file.is_library:
                 raise ValueError("it is a spectral library, not an image. Use read for it.")
-            listed, fwhm = file.bands(), file.per_band("fwhm")
-            bands, unit = axis.resolve_unit(listed, file.unit)
-            if unit != "nm":
-                raise ValueError("its bands are wavenumbers. Give them in nm or µm in its header.")
-            bands, order = np.unique(bands, return_index=True)
-            fwhm = None if fwhm is None or not fwhm.any() else fwhm[order] * bands / listed[order]
-            gains, offsets = (file.per_band(f"data {name} values") for name in ("gain", "offset"))
-            gains = np.ones(len(listed)) if gains is None else gains
-            offsets = np.zeros(len(listed)) if offsets is None else offsets
-            good = (file.good_bands() & ~_empty_bands(sample := _sample(file)))[order]
-            if not good.any():
+            positions, bands, fwhm = _sorted_bands_in_nm(file)
+            gains, offsets = _gains_and_offsets(file)
+            is_listed_as_good = file.good_bands()
+            stored_sample = _sample_pixels(file)
+            is_usable = (is_listed_as_good & ~_is_empty_band(stored_sample))[positions]
+            if not is_usable.any():
                 raise ValueError("its header marks every band as bad.")
-        # Nothing may be interpolated between the few broad bands of a satellite.
-        runs = axis.unbroken_runs(bands, (bands[1:] + bands[:-1]) / 2 if len(bands) < MANY_BANDS else ())
-        breaks = axis.breaks_after_keeping(bands, runs, np.flatnonzero(good))
-        sample = (sample * gains + offsets)[np.ix_(_hold_data(sample[:, order[good]]), order[good])]
+
+        positions = positions[is_usable]
+        holds_data = _holds_data(stored_sample[:, positions])
+        sample = stored_sample * gains + offsets
         image = cls(
-            file,
-            order[good],
-            bands[good],
-            None if fwhm is None else fwhm[good],
-            breaks,
-            gains,
-            offsets,
-            sample,
+            file=file,
+            positions=positions,
+            bands=bands[is_usable],
+            fwhm=None if fwhm is None else fwhm[is_usable],
+            breaks=_breaks(bands, is_usable),
+            gains=gains,
+            offsets=offsets,
+            sample=sample[np.ix_(holds_data, positions)],
         )
-        if not good.all():
-            image.notes = (f"Bad or empty in the image: {axis.describe_mask(bands, ~good, 'nm')}.",)
+        if not is_usable.all():
+            image.notes = (f"Bad or empty in the image: {axis.describe_mask(bands, ~is_usable, 'nm')}.",)
         return image
 
     @property
     def shape(self) -> tuple[int, int]:
+        """Lines and samples."""
         return self.file.shape[:2]
 
     def pixels(self, block: Array, columns: Array, scale: float) -> Array:
         """A row for each pixel of a block of the cube, at some of `bands`. Missing values are NaN."""
         positions = self.positions[columns]
-        (lines, samples), count = block.shape[:2], len(positions)
-        # The result keeps the file's own order in memory, which saves a transposition.
-        if block.strides[2] <= block.strides[1]:
-            values: Array = np.empty((lines, samples, count))
-        else:
-            values = np.empty((count, lines, samples)).transpose(1, 2, 0)
-        starts = np.flatnonzero(np.diff(positions, prepend=-2) != 1)
-        for start, stop in zip(starts, [*starts[1:], count], strict=True):
-            stored, part = block[..., positions[start] : positions[stop - 1] + 1], values[..., start:stop]
-            part[...] = stored
-            if not np.isnan(self.file.no_data) and (absent := stored == self.file.no_data).any():
-                part[absent] = np.nan
-        values = values.reshape(-1, count)
+        values = _copy_bands(block, positions, self.file.no_data).reshape(-1, len(positions))
         if (self.gains != 1).any() or self.offsets.any():
             values *= self.gains[positions]
             values += self.offsets[positions]
@@ -97,22 +95,89 @@ class Image:
         return values
 
 
-def _sample(file: EnviFile) -> Array:
-    cube = file.cube()
-    down, across = max(1, len(cube) // _SAMPLED_LINES), max(1, cube.shape[1] // _SAMPLED_COLUMNS)
-    values = cube[down // 2 :: down, across // 2 :: across].astype(float).reshape(-1, cube.shape[2])
+def _sorted_bands_in_nm(file: EnviFile) -> tuple[Array, Array, Array | None]:
+    """The positions, centres and widths of the file's distinct bands, by ascending wavelength."""
+    listed = file.bands()
+    listed_fwhm = file.per_band("fwhm")
+    bands, unit = axis.resolve_unit(listed, file.unit)
+    if unit != "nm":
+        raise ValueError("its bands are wavenumbers. Give them in nm or µm in its header.")
+    bands, positions = np.unique(bands, return_index=True)
+    if listed_fwhm is None or not listed_fwhm.any():
+        return positions, bands, None
+    # The widths are listed in the same unit as the centres.
+    return positions, bands, listed_fwhm[positions] * bands / listed[positions]
+
+
+def _gains_and_offsets(file: EnviFile) -> tuple[Array, Array]:
+    n_bands = file.shape[2]
+    gains = file.per_band("data gain values")
+    if gains is None:
+        gains = np.ones(n_bands)
+    offsets = file.per_band("data offset values")
+    if offsets is None:
+        offsets = np.zeros(n_bands)
+    return gains, offsets
+
+
+def _breaks(bands: Array, is_usable: Array) -> tuple[float, ...]:
+    if len(bands) < MANY_BANDS:
+        # Nothing may be interpolated between the few broad bands of a satellite.
+        midpoints = (bands[1:] + bands[:-1]) / 2
+        runs = axis.unbroken_runs(bands, midpoints)
+    else:
+        runs = axis.unbroken_runs(bands)
+    return axis.breaks_after_keeping(bands, runs, np.flatnonzero(is_usable))
+
+
+def _copy_bands(block: Array, positions: Array, no_data: float) -> Array:
+    """`block[..., positions]` as floats, with NaN for `no_data`."""
+    n_lines, n_samples, _ = block.shape
+    n_bands = len(positions)
+    # The result keeps the file's own order in memory, which saves a transposition.
+    is_interleaved_by_pixel = block.strides[2] <= block.strides[1]
+    if is_interleaved_by_pixel:
+        values: Array = np.empty((n_lines, n_samples, n_bands))
+    else:
+        values = np.empty((n_bands, n_lines, n_samples)).transpose(1, 2, 0)
+
+    # Each run of adjacent bands is one slice, which is far quicker to copy than a list of positions.
+    jumps = np.flatnonzero(np.diff(positions) != 1) + 1
+    for start, stop in pairwise([0, *jumps, n_bands]):
+        stored = block[..., positions[start] : positions[stop - 1] + 1]
+        copied = values[..., start:stop]
+        copied[...] = stored
+        if not np.isnan(no_data):
+            is_missing = stored == no_data
+            if is_missing.any():
+                copied[is_missing] = np.nan
+    return values
+
+
+def _sample_pixels(file: EnviFile) -> Array:
+    """The stored values of a regular grid of pixels, as (pixels, bands)."""
+    n_lines, n_samples, n_bands = file.shape
+    line_step = max(1, n_lines // _SAMPLED_LINES)
+    column_step = max(1, n_samples // _SAMPLED_COLUMNS)
+    pixels = file.cube()[line_step // 2 :: line_step, column_step // 2 :: column_step]
+    values = pixels.astype(float).reshape(-1, n_bands)
     return np.where((values == file.no_data) | np.isinf(values), np.nan, values)
 
 
-def _hold_data(values: Array) -> Array:
+def _holds_data(pixels: Array) -> Array:
     """A pixel that is the same in every band is a fill, whether or not the header says so."""
-    highest, lowest = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
-    return (highest > lowest) & (highest > 0) if values.shape[1] > 1 else highest > 0
+    highest = np.fmax.reduce(pixels, axis=1)
+    if pixels.shape[1] == 1:
+        return highest > 0
+    lowest = np.fmin.reduce(pixels, axis=1)
+    return (highest > lowest) & (highest > 0)
 
 
-def _empty_bands(values: Array) -> Array:
+def _is_empty_band(pixels: Array) -> Array:
     """Processors blank the water bands, often without listing them as bad."""
-    values = values[_hold_data(values)]
-    if len(values) < 2:
-        return np.zeros(values.shape[1], bool)
-    return np.isnan(values).all(axis=0) | ((values == values[0]).all(axis=0) & (values[0] <= 0))
+    pixels = pixels[_holds_data(pixels)]
+    if len(pixels) < 2:
+        return np.zeros(pixels.shape[1], bool)
+    is_missing = np.isnan(pixels).all(axis=0)
+    is_constant = (pixels == pixels[0]).all(axis=0)
+    return is_missing | (is_constant & (pixels[0] <= 0))

@@ -2,11 +2,9 @@
 
 import csv
 import gzip
-import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -16,130 +14,151 @@ from spectra._utils.files import atomic_write
 from spectra._utils.ids import has_ids
 from spectra._utils.messages import format_list, warn
 from spectra.formats import envi
-from spectra.formats.tables.cells import escaped
+from spectra.formats.tables.cells import escape_formula
 from spectra.formats.tables.sample_columns import QUANTITY_COLUMN, UNIT_COLUMN
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
-_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
-_ENVI_SAFE = "".join(set(string.punctuation + " ") - set(",{}%;"))
+_MAX_EXCEL_ROWS = 1_048_576
+_MAX_EXCEL_COLUMNS = 16_384
+# The first columns hold ids and lab values, and are widened to show them.
+_WIDENED_COLUMNS = 20
+_COLUMN_WIDTH = 14
 
 
 def write_spectra(
     path: Path, values: Array, bands: Array, unit: str, quantity: str, samples: pd.DataFrame
 ) -> None:
+    """Write a table with a row for each spectrum, or an ENVI library."""
     if path.suffix.lower() in (".sli", ".hdr"):
-        _write_library(path.with_suffix(".sli"), values, bands, unit, quantity, samples)
+        library = path.with_suffix(".sli")
+        envi.write_library(library, values, bands, unit, quantity, samples.index)
+        if len(samples.columns):
+            warn(
+                f"An ENVI library holds no lab values, so '{library.name}' lacks "
+                f"{format_list(samples.columns)}. CSV and Excel keep them."
+            )
         return
+
     # The reader takes the one column before these two for the ids.
     stated = {UNIT_COLUMN: unit, QUANTITY_COLUMN: quantity}
-    samples = samples.assign(**stated)[[*stated, *samples.columns]]
-    header, *rows = _rows(samples, has_ids(samples.index))
-    labels = [int(band) if band.is_integer() else band for band in bands.tolist()]
-    _write(path, header + labels, zip(rows, values, strict=True), len(rows))
+    table = samples.assign(**stated)[[*stated, *samples.columns]]
+    header, rows = _header_and_rows(table, with_ids=has_ids(table.index))
+    band_headers = [int(band) if band.is_integer() else band for band in bands.tolist()]
+    _write(path, header + band_headers, rows, values)
 
 
 def write_table(table: pd.DataFrame, path: str | Path, notes: Iterable[str] = ()) -> None:
-    """Write a table to a .csv, .tsv or .xlsx file, in which an id such as "=1+1" stays text.
+    """Write a table of results for a spreadsheet program.
 
-    A workbook also takes the `notes`, on a sheet of their own.
+    Text stays text: an id such as "=1+1" is never run as a formula. A failure leaves no half-written file.
+
+    Parameters
+    ----------
+    table : DataFrame or Series
+        The table. Its index becomes the first column, headed "id" if it has no name.
+    path : str or Path
+        The file to write, or to replace. Its suffix sets the format: .xlsx, .csv, or .tsv or .txt for tabs.
+        A text file is compressed if .gz follows.
+    notes : iterable of str, optional
+        Lines for a second sheet, "notes". Only a workbook takes them.
+
+    See Also
+    --------
+    Spectra.save : Write spectra with their lab values.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> import pandas as pd
+    >>> import spectra as sp
+    >>> results = pd.DataFrame({"som": [2.1, 3.4]}, index=["A1", "=A2"])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "results.csv")
+    ...     sp.write_table(results, path)
+    ...     print(path.read_text("utf-8-sig"), end="")
+    id,som
+    A1,2.1
+    '=A2,3.4
     """
-    header, *rows = _rows(pd.DataFrame(table), True)
-    _write(Path(path), header, ((row, np.empty(0)) for row in rows), len(rows), notes)
+    header, rows = _header_and_rows(pd.DataFrame(table), with_ids=True)
+    no_spectra = np.empty((len(rows), 0))
+    _write(Path(path), header, rows, no_spectra, notes)
 
 
-def _text_suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def _header_and_rows(table: pd.DataFrame, *, with_ids: bool) -> tuple[list[Any], list[list[Any]]]:
+    header: list[Any] = [str(name) for name in table.columns]
+    if with_ids:
+        id_name = table.index.name or "id"
+        header.insert(0, f"{id_name} (index)" if id_name in table.columns else id_name)
+    rows = [list(map(_plain_cell, row)) for row in table.itertuples(index=with_ids)]
+    return header, rows
 
 
-def _rows(table: pd.DataFrame, with_ids: bool) -> Iterator[list[Any]]:
-    name = table.index.name or "id"
-    yield [f"{name} (index)" if name in table.columns else name] * with_ids + [
-        str(name) for name in table.columns
-    ]
-    for row in table.itertuples(index=with_ids):
-        yield [_cell(value) for value in row]
-
-
-def _cell(value: Any) -> Any:
+def _plain_cell(value: Any) -> int | float | str | None:
+    """A value as a finite Python number, as text, or as None if it is missing."""
     if isinstance(value, tuple):
         return " ".join(f"{part:g}" if isinstance(part, float) else str(part) for part in value)
     if pd.isna(value):
         return None
-    value = value.item() if isinstance(value, np.number | np.bool_) else value
-    return value if isinstance(value, int | float) and np.isfinite(value) else str(value)
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    if isinstance(value, int | float) and np.isfinite(value):
+        return value
+    return str(value)
 
 
 def _write(
-    path: Path,
-    header: list[Any],
-    rows: Iterable[tuple[list[Any], Any]],
-    count: int,
-    notes: Iterable[str] = (),
+    path: Path, header: list[Any], rows: list[list[Any]], values: Array, notes: Iterable[str] = ()
 ) -> None:
-    if _text_suffix(path) not in _DELIMITERS and path.suffix.lower() != ".xlsx":
+    """Write each of `rows`, followed by its spectrum in `values`."""
+    if path.suffix.lower() == ".xlsx":
+        _write_workbook(path, header, rows, values, list(notes))
+    else:
+        _write_text(path, header, rows, values)
+
+
+def _write_text(path: Path, header: list[Any], rows: list[list[Any]], values: Array) -> None:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix not in _DELIMITERS:
         raise ValueError(f"'{path}' must end in .csv, .tsv or .xlsx (or, for spectra, .sli).")
-    if path.suffix.lower() == ".xlsx" and (count >= _EXCEL_ROWS or len(header) > _EXCEL_COLUMNS):
-        raise ValueError(
-            f"{count:,} rows × {len(header):,} columns do not fit in an Excel sheet. Write a .csv file."
-        )
-    with atomic_write(path) as target:
-        if path.suffix.lower() == ".xlsx":
-            _write_workbook(target, header, rows, list(notes))
-            return
-        delimiter = _DELIMITERS[_text_suffix(path)]
-        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-        # Excel needs the byte-order mark to know UTF-8.
-        with opener(target, "wt", encoding="utf-8-sig", newline="") as stream:
-            writer = csv.writer(stream, delimiter=delimiter)
-            writer.writerow(map(escaped, header))
-            writer.writerows([*map(escaped, cells), *values.tolist()] for cells, values in rows)
+    open_file: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    # Excel needs the byte-order mark to know UTF-8.
+    with atomic_write(path) as target, open_file(target, "wt", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream, delimiter=_DELIMITERS[suffix])
+        writer.writerow(map(escape_formula, header))
+        for cells, spectrum in zip(rows, values, strict=True):
+            writer.writerow([*map(escape_formula, cells), *spectrum.tolist()])
 
 
 def _write_workbook(
-    path: Path, header: list[Any], rows: Iterable[tuple[list[Any], Any]], notes: list[str]
+    path: Path, header: list[Any], rows: list[list[Any]], values: Array, notes: list[str]
 ) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-        sheet, bold = book.add_worksheet("table"), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 1)
-        sheet.set_column(0, min(len(header), 20) - 1, 14)
-
-        def put(row: int, cells: list[Any], style: Any = None) -> None:
-            # write() would take text for formulas and links.
-            for column, cell in enumerate(cells):
-                (sheet.write_string if isinstance(cell, str) else sheet.write)(row, column, cell, style)
-
-        put(0, header, bold)
-        for number, (cells, values) in enumerate(rows, 1):
-            put(number, cells)
-            for column in np.flatnonzero(np.isfinite(values)).tolist():
-                sheet.write_number(number, len(cells) + column, float(values[column]))
-        if notes:
-            sheet = book.add_worksheet("notes")
-            for number, note in enumerate(notes):
-                put(number, [note])
-
-
-def _write_library(
-    path: Path, values: Array, bands: Array, unit: str, quantity: str, samples: pd.DataFrame
-) -> None:
-    if (old := path.with_suffix(".hdr")).is_file() and b"spectral library" not in old.read_bytes().lower():
+    if len(rows) >= _MAX_EXCEL_ROWS or len(header) > _MAX_EXCEL_COLUMNS:
         raise ValueError(
-            f"Writing '{path}' would overwrite '{old}', the header of an image. Choose another name."
+            f"{len(rows):,} rows × {len(header):,} columns do not fit in an Excel sheet. Write a .csv file."
         )
-    # ENVI lists have no quoting, so commas, braces and letters beyond ASCII are percent-encoded.
-    entries = {
-        "wavelength units": "Nanometers" if unit == "nm" else "Wavenumber",
-        "wavelength": bands.tolist(),
-        "spectra names": [quote(str(name), _ENVI_SAFE) for name in samples.index],
-        "spectra quantity": quantity,
-    }
-    with atomic_write(path) as target:
-        values.astype("<f8", copy=False).tofile(target)
-        envi.write_header(target.with_suffix(".hdr"), (*values.shape, 1), "<f8", entries, library=True)
-    if len(samples.columns):
-        warn(
-            f"An ENVI library holds no lab values, so '{path.name}' lacks "
-            f"{format_list(samples.columns)}. CSV and Excel keep them."
-        )
+    with atomic_write(path) as target, xlsxwriter.Workbook(target, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet("table")
+        sheet.freeze_panes(1, 1)
+        sheet.set_column(0, min(len(header), _WIDENED_COLUMNS) - 1, _COLUMN_WIDTH)
+        _write_cells(sheet, 0, header, book.add_format({"bold": True}))
+        for row, (cells, spectrum) in enumerate(zip(rows, values, strict=True), start=1):
+            _write_cells(sheet, row, cells)
+            for band in np.flatnonzero(np.isfinite(spectrum)).tolist():
+                sheet.write_number(row, len(cells) + band, float(spectrum[band]))
+        if notes:
+            notes_sheet = book.add_worksheet("notes")
+            for row, note in enumerate(notes):
+                _write_cells(notes_sheet, row, [note])
+
+
+def _write_cells(sheet: Any, row: int, cells: list[Any], style: Any = None) -> None:
+    for column, cell in enumerate(cells):
+        if isinstance(cell, str):
+            # write() would take text for formulas and links.
+            sheet.write_string(row, column, cell, style)
+        else:
+            sheet.write(row, column, cell, style)

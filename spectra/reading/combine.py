@@ -1,160 +1,134 @@
-"""Bring the scans of one or many files onto one grid, one quantity and one scale."""
+"""Make one Spectra of the scans of one or many files, with one quantity and one scale."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array, centred, safe_divide, sum_squares
-from spectra._utils.messages import format_count, format_list
 from spectra.bands import quantities
-from spectra.bands.axis import resolve_unit, unbroken_runs
-from spectra.bands.filters import interpolation
 from spectra.bands.inference import interpret
 from spectra.core.spectra import Spectra
-from spectra.formats.detect import reading
-from spectra.formats.scans import ReadError, Scans
+from spectra.formats.errors import reading
+from spectra.formats.scans import Scans
+from spectra.reading.common_axis import file_numbers, mixed_files_error, on_common_axis
 
-# Instruments of one type drift by less: in spacing, and at the ends as a share of the range.
-_STEP_DRIFT, _END_DRIFT = 0.05, 0.01
+# Files are in percent among fractions if their values exceed any absorbance, and are many times larger.
+_MAX_ABSORBANCE = 4
+_MIN_SCALE_RATIO = 20
+# Absorbance mirrors reflectance, so the two correlate below this.
+_MIRRORED_CORRELATION = -0.5
+_BANDS_FOR_SHAPE = 100
 
 
 def combine(
     names: list[str], parts: list[Scans], unit: str | None, quantity: str | None, scale: float | None
 ) -> Spectra:
-    spectra, notes = _on_one_grid(names, parts, unit)
-    owner = np.repeat(np.arange(len(parts)), [len(part.values) for part in parts])
-    kinds: dict[Any, list[int]] = defaultdict(list)
+    """`names` are the files, for messages. What the user states goes before what the files do."""
+    spectra, notes = on_common_axis(names, parts, unit)
+    file_of_row = file_numbers(parts)
+
+    # Files that state the same are interpreted together.
+    files_by_statement = defaultdict(list)
     for number, part in enumerate(parts):
-        kinds[quantity or part.quantity, scale or part.scale].append(number)
-    found: dict[str, list[str]] = defaultdict(list)
-    for (stated_quantity, stated_scale), members in kinds.items():
-        rows = slice(None) if len(kinds) == 1 else np.isin(owner, members)
-        values = spectra.values[rows]
-        with reading(names[members[0]]):
-            said = interpret(values, spectra.bands, spectra.unit, stated_quantity, stated_scale)
-        if len(members) > 1 and None in (stated_quantity, stated_scale):
-            _refuse_odd_files(
-                spectra[rows], np.array(names)[owner[rows]], said.quantity, stated_quantity, stated_scale
+        files_by_statement[quantity or part.quantity, scale or part.scale].append(number)
+
+    names_by_quantity: dict[str, list[str]] = defaultdict(list)
+    for (stated_quantity, stated_scale), files in files_by_statement.items():
+        # A slice makes no copy.
+        rows = slice(None) if len(files) == len(parts) else np.isin(file_of_row, files)
+        with reading(names[files[0]]):
+            inferred = interpret(
+                spectra.values[rows], spectra.bands, spectra.unit, stated_quantity, stated_scale
             )
-        if said.scale != 1:
-            spectra.values[rows] /= said.scale
-        found[said.quantity] += [names[number] for number in members]
-        notes += said.notes
-    if len(found) > 1:
-        raise _mixture("quantity", found)
-    spectra.quantity = quantities.quantity_named(next(iter(found)))
-    spectra.samples = _samples(parts)
-    spectra.notes = tuple(dict.fromkeys([*(note for part in parts for note in part.notes), *notes]))
+        if len(files) > 1 and (stated_quantity is None or stated_scale is None):
+            # Judging the files as a set would hide a few of another kind.
+            unlabelled = spectra[rows]
+            name_of_row = np.array(names)[file_of_row[rows]]
+            if stated_scale is None:
+                _refuse_mixed_scales(unlabelled, name_of_row)
+            if stated_quantity is None:
+                _refuse_mirrored_shapes(unlabelled, name_of_row, stated_scale)
+        if inferred.scale != 1:
+            spectra.values[rows] /= inferred.scale
+        names_by_quantity[inferred.quantity] += [names[number] for number in files]
+        notes += inferred.notes
+    if len(names_by_quantity) > 1:
+        raise mixed_files_error("quantity", names_by_quantity)
+
+    spectra.quantity = quantities.quantity_named(next(iter(names_by_quantity)))
+    spectra.samples = pd.DataFrame(_combined_columns(parts), index=_combined_ids(parts))
+    file_notes = [note for part in parts for note in part.notes]
+    spectra.notes = tuple(dict.fromkeys([*file_notes, *notes]))
     return spectra
 
 
-def _mixture(what: str, kinds: dict[str, Any]) -> ReadError:
-    ranked = sorted(kinds.items(), key=lambda item: len(item[1]))
-    parts = format_list((f"{kind} in {format_list(files, 3)}" for kind, files in ranked), quote=False)
-    return ReadError(f"The files differ in {what}: {parts}. Read each kind on its own.")
+def _refuse_mixed_scales(spectra: Spectra, name_of_row: Array) -> None:
+    levels = pd.Series(quantities.typical_values(spectra.values)).groupby(name_of_row).median()
+    small = levels[levels <= quantities.LARGEST_FRACTION]
+    large = levels[levels > _MAX_ABSORBANCE]
+    if len(small) and len(large) and large.median() > _MIN_SCALE_RATIO * small.median():
+        raise mixed_files_error("scale", {"values under 1.5": small.index, "far larger ones": large.index})
 
 
-def _on_one_grid(names: list[str], parts: list[Scans], unit: str | None) -> tuple[Spectra, tuple[str, ...]]:
-    members: dict[Any, list[int]] = defaultdict(list)
-    # Files of one instrument often share the very same array, which then is hashed once.
-    keys = {
-        identity: bands.tobytes()
-        for identity, bands in {id(part.bands): part.bands for part in parts}.items()
-    }
-    for number, part in enumerate(parts):
-        members[keys[id(part.bands)], part.unit].append(number)
-    grids = []
-    for numbers in sorted(members.values(), key=len, reverse=True):
-        first = parts[numbers[0]]
-        values = first.values if len(numbers) == 1 else np.concatenate([parts[n].values for n in numbers])
-        with reading(names[numbers[0]]):
-            bands, found = resolve_unit(first.bands, unit or first.unit)
-            grids.append((numbers, Spectra(values, bands, unit=found)))
-    main = grids[0][1]
-    if len(grids) == 1:
-        return main, ()
-    if not all(_is_drift(other, main) for _, other in grids):
-        kinds: dict[str, list[str]] = defaultdict(list)
-        for numbers, grid in grids:
-            kinds[f"{len(grid.bands)} bands from {grid.bands[0]:g} to {grid.bands[-1]:g} {grid.unit}"] += [
-                names[n] for n in numbers
-            ]
-        raise _mixture("their bands", kinds)
-    low, high = max(grid.bands[0] for _, grid in grids), min(grid.bands[-1] for _, grid in grids)
-    bands = main.bands[(main.bands >= low - 1e-3) & (main.bands <= high + 1e-3)]
-    owner = np.repeat(np.arange(len(parts)), [len(part.values) for part in parts])
-    values = np.empty((len(owner), len(bands)))
-    for numbers, grid in grids:
-        values[np.isin(owner, numbers)] = interpolation(grid.bands, unbroken_runs(grid.bands), bands, 4)(
-            grid.values
-        )
-    moved = [names[n] for numbers, _ in grids[1:] for n in numbers]
-    note = (
-        f"The grids differ slightly, so {format_count(len(moved), 'file')} ({format_list(moved, 3)}) went by cubic "
-        f"interpolation onto that of '{names[grids[0][0][0]]}', over the range that all share."
-    )
-    return Spectra(values, bands, unit=main.unit), (note,)
+def _refuse_mirrored_shapes(spectra: Spectra, name_of_row: Array, scale: float | None) -> None:
+    correlations = pd.Series(_correlation_with_typical(spectra.values)).groupby(name_of_row).median()
+    alike = correlations.index[correlations > 0]
+    mirrored = correlations.index[correlations < _MIRRORED_CORRELATION]
+
+    names_by_quantity = {}
+    for names in (alike, mirrored):
+        if len(names):
+            values = spectra.values[np.isin(name_of_row, names)]
+            inferred = interpret(values, spectra.bands, spectra.unit, None, scale)
+            names_by_quantity[inferred.quantity] = names
+    if "reflectance" in names_by_quantity and "absorbance" in names_by_quantity:
+        raise mixed_files_error("quantity, to judge by their shape", names_by_quantity)
 
 
-def _is_drift(other: Spectra, main: Spectra) -> bool:
-    ends = np.abs(other.bands[[0, -1]] - main.bands[[0, -1]]).max()
-    alike = abs(len(other.bands) / len(main.bands) - 1) <= _STEP_DRIFT and len(other.runs) == len(main.runs)
-    return bool(other.unit == main.unit and alike and ends <= _END_DRIFT * np.ptp(main.bands))
+def _correlation_with_typical(values: Array) -> Array:
+    """The correlation of each spectrum with the one that is most like the mean, or like its mirror image."""
+    step = max(1, values.shape[1] // _BANDS_FOR_SHAPE)
+    thinned = np.nan_to_num(values[:, ::step])
+    deviations = centred(thinned.T).T
+    lengths = np.sqrt(sum_squares(deviations))
+    shapes = safe_divide(deviations, lengths[:, np.newaxis])
+    typical = np.argmax(np.abs(shapes @ shapes.mean(axis=0)))
+    return shapes @ shapes[typical]
 
 
-def _refuse_odd_files(
-    spectra: Spectra, files: Array, quantity: str, stated: str | None, scale: float | None
-) -> None:
-    """Unlabelled files are judged as a set, which would hide a few of another kind."""
-    levels = pd.Series(quantities.typical_values(spectra.values)).groupby(files).median()
-    small, large = levels <= quantities.LARGEST_FRACTION, levels > 4
-    if scale is None and small.any() and large.any() and levels[large].median() > 20 * levels[small].median():
-        raise _mixture(
-            "scale", {"values under 1.5": levels.index[small], "far larger ones": levels.index[large]}
-        )
-    if stated is None:
-        shapes = centred(np.nan_to_num(spectra.values[:, :: max(1, len(spectra.bands) // 100)]).T).T
-        shapes = safe_divide(shapes, np.sqrt(sum_squares(shapes))[:, None])
-        likeness = (
-            pd.Series(shapes @ shapes[np.argmax(np.abs(shapes @ shapes.mean(axis=0)))])
-            .groupby(files)
-            .median()
-        )
-        sides = [likeness.index[likeness > 0], likeness.index[likeness < -0.5]]
-        said = {
-            interpret(
-                spectra.values[np.isin(files, side)], spectra.bands, spectra.unit, None, scale
-            ).quantity: side
-            for side in sides
-            if len(side)
-        }
-        if {"reflectance", "absorbance"} <= said.keys():
-            raise _mixture("quantity, to judge by their shape", said)
+def _combined_ids(parts: list[Scans]) -> pd.Index:
+    if all(part.ids is None for part in parts):
+        return pd.RangeIndex(sum(len(part.values) for part in parts), name="id")
+    ids = []
+    for part in parts:
+        if part.ids is None:
+            ids += [f"{part.columns['file']}:{row + 1}" for row in range(len(part.values))]
+        else:
+            ids += part.ids
+    return pd.Index(ids, name=parts[0].id_name)
 
 
-def _samples(parts: list[Scans]) -> pd.DataFrame:
-    counts = [len(part.values) for part in parts]
-    ids = pd.RangeIndex(sum(counts), name="id")
-    if any(part.ids is not None for part in parts):
-        named = (
-            [f"{part.columns['file']}:{row + 1}" for row in range(count)] if part.ids is None else part.ids
-            for part, count in zip(parts, counts, strict=True)
-        )
-        ids = pd.Index([name for part in named for name in part], name=parts[0].id_name)
+def _combined_columns(parts: list[Scans]) -> dict[Any, Any]:
+    """Each column that any file has, unless it is blank in all."""
     columns = {}
     for name in dict.fromkeys(name for part in parts for name in part.columns):
-        cells: list[Any] = [part.columns.get(name) for part in parts]
-        if len(parts) == 1 and np.ndim(cells[0]):
-            columns[name] = cells[0]
-        elif any(not isinstance(cell, str) or cell for cell in cells):
-            columns[name] = [
-                one for cell, count in zip(cells, counts, strict=True) for one in _each(cell, count)
-            ]
-    return pd.DataFrame(columns, ids)
+        entries: list[Any] = [part.columns.get(name) for part in parts]
+        if len(parts) == 1 and np.ndim(entries[0]):
+            # As it is, which keeps its type.
+            columns[name] = entries[0]
+        elif not all(isinstance(entry, str) and not entry for entry in entries):
+            columns[name] = _cell_for_each_row(entries, parts)
+    return columns
 
 
-def _each(cell: Any, count: int) -> Iterable[Any]:
-    return cell if hasattr(cell, "__len__") and not isinstance(cell, str) else [cell] * count
+def _cell_for_each_row(entries: list[Any], parts: list[Scans]) -> list[Any]:
+    """A file's entry is one value for all its spectra, or a value for each."""
+    cells: list[Any] = []
+    for entry, part in zip(entries, parts, strict=True):
+        if hasattr(entry, "__len__") and not isinstance(entry, str):
+            cells.extend(entry)
+        else:
+            cells.extend([entry] * len(part.values))
+    return cells

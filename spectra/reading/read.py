@@ -1,7 +1,7 @@
 """The one way in: files, folders and DataFrames to Spectra."""
 
-from collections import Counter
-from typing import Any
+from collections.abc import Iterable
+from os import PathLike
 
 import numpy as np
 import pandas as pd
@@ -10,95 +10,150 @@ from spectra.bands.axis import resolve_unit
 from spectra.bands.inference import scale_named
 from spectra.bands.quantities import quantity_named
 from spectra.core.spectra import Spectra
-from spectra.formats.detect import reading
-from spectra.formats.scans import Options
-from spectra.formats.tables.sample_columns import as_text
+from spectra.formats.errors import reading
+from spectra.formats.scans import ReadOptions, Scans
+from spectra.formats.tables.cells import as_text
 from spectra.reading.combine import combine
 from spectra.reading.frames import read_frame
-from spectra.reading.id_matching import by_pattern
-from spectra.reading.lab import LabTable, join_lab, lab_tables
+from spectra.reading.id_matching import extract_ids
+from spectra.reading.lab_join import join_lab
+from spectra.reading.lab_tables import lab_tables_from_sheets, read_lab_tables
 from spectra.reading.sources import read_files
+
+FileName = str | PathLike[str]
 
 
 def read(
-    source: Any,
+    source: FileName | Iterable[FileName] | pd.DataFrame | Spectra,
     *,
-    lab: Any = None,
+    lab: FileName | pd.DataFrame | pd.Series | None = None,
     quantity: str | None = None,
     unit: str | None = None,
     scale: float | str | None = None,
     id_column: str | None = None,
     id_pattern: str | None = None,
     sheet: str | None = None,
-    bands: Any = None,
+    bands: Iterable[float] | None = None,
     encoding: str | None = None,
     skip_damaged: bool = False,
 ) -> Spectra:
-    """Read spectra from a file, a folder, a pattern such as "scans/*.asd", a list of those, or a DataFrame.
+    """Read spectra from instrument files, tables or a DataFrame, and join their lab values.
 
-    What you or the file state wins; the rest is inferred, and the result's display says how. Reflectance and
-    transmittance come back as fractions, and µm as nm.
+    What you state wins over what the file states. The rest is inferred, and the result's display says how.
 
     Parameters
     ----------
-    lab : file or DataFrame, optional
-        Lab values, joined by sample id. Scans such as "A12_rep2" find the lab's "A12".
-    quantity : "reflectance", "absorbance", "transmittance", "kubelka_munk" or "counts"
-    unit : "nm", "um" or "cm-1"
-    scale : "fraction", "percent", or the number that stands for 1
+    source : str, Path, list of those, or DataFrame
+        A file, a folder, or a pattern such as ``"scans/*.asd"``. A file is known by its content: ASD,
+        Spectral Evolution, SVC, Bruker OPUS, OMNIC, PerkinElmer, FOSS, Galactic SPC, JCAMP-DX, an ENVI
+        library, a workbook or delimited text. A table may hold its spectra in rows, in columns or in long
+        form. In a folder, files that hold no spectra are passed over, and the result names them.
+    lab : str, Path or DataFrame, optional
+        Lab values, joined by sample id. Scans such as "A12_rep2" find the lab's "A12", and a warning names
+        the ids that find no match. Without `lab`, the other sheets of a workbook are searched.
+    quantity : {"reflectance", "absorbance", "transmittance", "kubelka_munk", "counts"}, optional
+        What the values measure.
+    unit : {"nm", "um", "cm-1"}, optional
+        The unit of the bands in the source.
+    scale : {"fraction", "percent"} or float, optional
+        The scale of the values in the source, or the number that stands for 1, such as 10000.
     id_column : str, optional
         The column of sample ids, in the table of spectra or in the lab's.
     id_pattern : str, optional
         A regular expression whose group is the sample id within a scan's name.
     sheet : str, optional
-        The sheet of a workbook that holds the spectra.
-    bands : sequence of numbers, optional
-        The wavelengths of a table that has none.
+        The sheet of a workbook that holds the spectra, if several do.
+    bands : sequence of float, optional
+        The wavelengths or wavenumbers of a table whose headers give none.
     encoding : str, optional
-        Of text files, such as "cp1252".
-    skip_damaged : bool
+        The encoding of text files, such as "cp1252".
+    skip_damaged : bool, default False
         Leave out the files that cannot be read, with a warning that names them.
+
+    Returns
+    -------
+    Spectra
+        A row for each scan, with its id and lab values in `samples`. Reflectance and transmittance are
+        fractions, and wavelengths are in nm.
+
+    Raises
+    ------
+    ReadError
+        If a file is missing or damaged, or if the files differ in their bands or in what they measure.
+    ValueError
+        If no lab id matches a scan, or if the lab gives different values for one sample.
+
+    See Also
+    --------
+    example : Soils to try things on.
+    Spectra.save : Write spectra so that they read back the same.
 
     Examples
     --------
-    >>> table = pd.DataFrame({"id": ["A1"], "som": [2.1], "X500": [12.0], "X600": [21.0]})
-    >>> read(table, quantity="reflectance").values
-    array([[0.12, 0.21]])
+    Band columns are known by their headers, and percent becomes fractions:
+
+    >>> import pandas as pd
+    >>> import spectra as sp
+    >>> table = pd.DataFrame({"id": ["A1_rep1", "A1_rep2"], "X500": [12.0, 13.0], "X600": [21.0, 22.0]})
+    >>> sp.read(table, quantity="reflectance").values
+    array([[0.12, 0.21],
+           [0.13, 0.22]])
+
+    Replicate scans find their sample's lab values:
+
+    >>> lab = pd.DataFrame({"id": ["A1"], "som": [2.1]})
+    >>> soils = sp.read(table, lab=lab, quantity="reflectance")
+    >>> soils.samples["som"].tolist()
+    [2.1, 2.1]
     """
-    quantity = quantity and quantity_named(quantity)
+    # Misspelt arguments are refused before any file is opened.
+    if quantity:
+        quantity = quantity_named(quantity)
     divisor = None if scale is None else scale_named(scale)
     if unit is not None:
         resolve_unit(np.ones(1), unit)
-    tables = [] if lab is None else lab_tables(lab, encoding)
-    in_lab = any(id_column in table.columns for table in tables)
-    options = Options(unit, None if bands is None else list(bands), encoding, sheet, id_column, in_lab)
-    notes: tuple[str, ...] = ()
+
+    lab_tables = [] if lab is None else read_lab_tables(lab, encoding)
+    options = ReadOptions(
+        unit=unit,
+        bands=None if bands is None else list(bands),
+        encoding=encoding,
+        sheet=sheet,
+        id_column=id_column,
+        id_column_in_lab=any(id_column in table.columns for table in lab_tables),
+    )
+
     if isinstance(source, Spectra):
         source = source.to_frame()
+    notes: tuple[str, ...] = ()
     if isinstance(source, pd.DataFrame):
-        with reading("the DataFrame"):
-            names, parts = ["the DataFrame"], [read_frame(source, options)]
+        names = ["the DataFrame"]
+        with reading(names[0]):
+            parts = [read_frame(source, options)]
     else:
-        found, notes = read_files(source, options, lab, skip_damaged)
-        names, parts = [str(path) for path, _ in found], [scans for _, scans in found]
-        headers = Counter(name for scans in parts if scans.file_ids for name in set(scans.ids))
-        for path, scans in found:
-            if scans.file_ids and len(scans.ids) == 1 and headers[scans.ids[0]] > 1:
-                scans.ids = scans.file_ids
-            if len(found) > 1 or len(scans.values) == 1:
-                scans.columns.setdefault("file", path.name)
+        scans_by_file, notes = read_files(source, options, lab, skip_damaged)
+        names = [str(path) for path in scans_by_file]
+        parts = list(scans_by_file.values())
     spectra = combine(names, parts, unit, quantity, divisor)
     spectra.notes += notes
+
     if id_pattern is not None:
-        scan_names = as_text(spectra.samples.index)
-        ids = pd.Index(by_pattern(scan_names, id_pattern), name=spectra.samples.index.name)
-        spectra.samples = spectra.samples.assign(scan=scan_names).set_axis(ids)
-    if lab is not None:
-        join_lab(spectra, tables, id_column, required=True)
+        _apply_id_pattern(spectra, id_pattern)
+    if lab is None:
+        _join_other_sheets(spectra, names, parts, id_column)
     else:
-        for name, part in zip(names, parts, strict=True):
-            if part.lab_sheets:
-                with reading(name):
-                    sheets = [LabTable.of_grid(grid, f"sheet {grid.name!r}") for grid in part.lab_sheets]
-                    join_lab(spectra, sheets, id_column, required=False)
+        join_lab(spectra, lab_tables, id_column, required=True)
     return spectra
+
+
+def _apply_id_pattern(spectra: Spectra, id_pattern: str) -> None:
+    scan_names = as_text(spectra.samples.index)
+    ids = pd.Index(extract_ids(scan_names, id_pattern), name=spectra.samples.index.name)
+    spectra.samples = spectra.samples.assign(scan=scan_names).set_axis(ids)
+
+
+def _join_other_sheets(spectra: Spectra, names: list[str], parts: list[Scans], id_column: str | None) -> None:
+    for name, part in zip(names, parts, strict=True):
+        if part.lab_sheets:
+            with reading(name):
+                join_lab(spectra, lab_tables_from_sheets(part.lab_sheets), id_column, required=False)

@@ -7,63 +7,87 @@ from pathlib import Path
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra.formats.scans import Options, Scans, joins_text, label, layout, record, take
+from spectra.formats.instruments.binary import decode_string, read_array, read_record, record_type
+from spectra.formats.scans import ReadOptions, Scans, format_joins
 
-_HEADER = layout(
+_HEADER = record_type(
     484,
     comment=(3, "S157"),
     time=(160, "6<i2"),
-    kind=(186, "u1"),
-    first=(191, "<f4"),
+    data_type=(186, "u1"),
+    first_band=(191, "<f4"),
     step=(195, "<f4"),
-    format=(199, "u1"),
-    count=(204, "<u2"),
+    number_type=(199, "u1"),
+    n_bands=(204, "<u2"),
     serial=(400, "<u2"),
     joins=(444, "2<f4"),
 )
-_REFERENCE = layout(20, flag=(0, "<i2"), description=(18, "<u2"))
-_FORMATS = {0: "<f4", 2: "<f8"}
+_REFERENCE_HEADER = record_type(20, is_taken=(0, "<i2"), description_bytes=(18, "<u2"))
+_OLD_STYLE = b"ASD"
+_NUMBER_TYPES = {0: "<f4", 2: "<f8"}
+# The data types that are ratios to a white reference.
 _RATIOS = {1: "reflectance", 6: "transmittance", 8: "reflectance"}
 
 
-def read(path: Path, options: Options) -> Scans:
+def read(path: Path, options: ReadOptions) -> Scans:
     with open(path, "rb", buffering=0) as stream:
         data = stream.read()
-    comment, time, kind, first, step, form, count, serial, joins = record(data, _HEADER).item()
-    if form not in _FORMATS:
-        raise ValueError(f"its values are of type {form}, not floating point. Export it as text.")
-    if not (100 <= first < 3000 and 0 < step < 100):
-        raise ValueError(f"its header is damaged: the axis starts at {first:g} nm in steps of {step:g}.")
-    stored = take(data, _FORMATS[form], count, _HEADER.itemsize)
-    values, end = stored.astype(float), _HEADER.itemsize + stored.nbytes
-    if data[:3] == b"ASD":
-        quantity = _RATIOS.get(kind, "counts")
+    header = read_record(data, _HEADER).item()
+    comment, time, data_type, first_band, step, number_type, n_bands, serial, joins = header
+    if number_type not in _NUMBER_TYPES:
+        raise ValueError(f"its values are of type {number_type}, not floating point. Export it as text.")
+    is_plausible_axis = 100 <= first_band < 3000 and 0 < step < 100
+    if not is_plausible_axis:
+        raise ValueError(f"its header is damaged: the axis starts at {first_band:g} nm in steps of {step:g}.")
+
+    stored = read_array(data, _NUMBER_TYPES[number_type], n_bands, _HEADER.itemsize)
+    values = stored.astype(float)
+    if data.startswith(_OLD_STYLE):
+        quantity = _RATIOS.get(data_type, "counts")
     else:
-        # Later versions store counts whatever their type says; only the flag shows that a reference was
-        # taken.
-        flag, description = record(data, _REFERENCE, end).item()
-        reference = take(data, stored.dtype, count, end + _REFERENCE.itemsize + description)
-        quantity = _RATIOS.get(kind, "reflectance") if flag else "counts"
-        if flag:
-            values /= reference if reference.all() else np.where(reference != 0, reference, np.nan)
-    bands = _axis(first, step, count)
+        # Later versions store counts, whatever their data type says.
+        reference = _white_reference(data, stored)
+        if reference is None:
+            quantity = "counts"
+        else:
+            quantity = _RATIOS.get(data_type, "reflectance")
+            values /= reference
+
+    last_band = first_band + step * (n_bands - 1)
     columns = {
         "time": _saved_at(time.tolist()),
         "instrument": f"ASD {serial}",
-        "joins": joins_text([join for join in joins.tolist() if first < join < first + step * (count - 1)]),
-        "comment": label(comment),
+        "joins": format_joins([join for join in joins.tolist() if first_band < join < last_band]),
+        "comment": decode_string(comment),
     }
     # Old software counts spectra in the suffix, so soil.000 and soil.001 are different samples.
     name = path.name if path.suffix[1:].isdigit() else path.stem
-    return Scans(values[None], bands, [name], "nm", quantity, 1.0, columns)
+    bands = _axis(first_band, step, n_bands)
+    return Scans(values[np.newaxis], bands, [name], "nm", quantity, scale=1.0, columns=columns)
+
+
+def _white_reference(data: bytes, spectrum: Array) -> Array | None:
+    """The counts that follow the spectrum, with NaN for 0. None if no reference was taken."""
+    offset = _HEADER.itemsize + spectrum.nbytes
+    is_taken, description_bytes = read_record(data, _REFERENCE_HEADER, offset).item()
+    offset += _REFERENCE_HEADER.itemsize + description_bytes
+    # Read even if it is not used, which shows whether the file is whole.
+    reference = read_array(data, spectrum.dtype, len(spectrum), offset)
+    if not is_taken:
+        return None
+    if reference.all():
+        return reference
+    return np.where(reference != 0, reference, np.nan)
 
 
 @lru_cache(maxsize=8)
-def _axis(first: float, step: float, count: int) -> Array:
-    return (first + step * np.arange(count)).round(3)
+def _axis(first_band: float, step: float, n_bands: int) -> Array:
+    """Cached, so that the files of a folder share one array."""
+    return (first_band + step * np.arange(n_bands)).round(3)
 
 
 def _saved_at(fields: list[int]) -> datetime | None:
+    """The fields are those of C's `struct tm`, which counts years from 1900 and months from 0."""
     second, minute, hour, day, month, year = fields
     try:
         return datetime(year + 1900, month + 1, day, hour, minute, second)

@@ -6,68 +6,109 @@ from pathlib import Path
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra.formats.scans import Options, Scans, joins_text, quantity_in
-from spectra.formats.tables.grid import Grid, text_of
+from spectra.formats.scans import ReadOptions, Scans, format_joins, parse_quantity
+from spectra.formats.tables.grid import Grid
+from spectra.formats.text import decode_file
+
+_SED_RATIO_HEADING = re.compile(r"reflect|tgt\./ref|transm|absorb")
+# These models reach past this wavelength, unless their spectra were resampled.
+_FULL_RANGE_SVC = re.compile(r"HR-?(640|768|1024)")
+_MIN_FULL_RANGE_END = 2490
+# Steps that vary by less, in nm, are those of a resampled spectrum.
+_EVEN_STEP_TOLERANCE = 0.01
+# A reprocessed file lists its current state first, so only the first bracket counts.
+_SIG_JOINS = re.compile(r"[^\[]*\[Overlap: Remove @ (\d+),(\d+)")
 
 
-def _split(path: Path, options: Options, mark: str) -> tuple[dict[str, str], list[str]]:
-    text = "\n".join(text_of(path, options.encoding)[0].splitlines())
-    parts = re.split(rf"(?im)^data{mark}\s*$", text, maxsplit=1)
+def read_sed(path: Path, options: ReadOptions) -> Scans:
+    header, lines = _header_and_data(path, options, separator=":")
+    headings = [heading for heading in lines[0].lower().split("\t")[1:] if heading.strip()]
+    bands, *value_columns = _number_columns(lines[1:])
+    if len(bands) != int(header.get("channels", len(bands))):
+        raise ValueError(f"it is cut short: it has {len(bands)} of {header['channels']} channels.")
+
+    values, quantity, scale = _sed_spectrum(headings, value_columns)
+    date = _target_part(header.get("date", ""))
+    time = _target_part(header.get("time", ""))
+    columns = {
+        "time": f"{date} {time}".strip(),
+        "instrument": header.get("instrument", ""),
+        "comment": header.get("comment", ""),
+    }
+    return Scans(values[np.newaxis], bands, [path.stem], "nm", quantity, scale, columns).cut_overlaps()
+
+
+def _sed_spectrum(headings: list[str], columns: list[Array]) -> tuple[Array, str, float]:
+    """The values, their quantity and their scale, from the best columns that the file has."""
+    by_heading = dict(zip(headings, columns, strict=True))
+    for heading, values in by_heading.items():
+        # The vendor's own ratio includes its matching of the detectors.
+        if _SED_RATIO_HEADING.search(heading):
+            quantity, _ = parse_quantity(heading)
+            scale = 100.0 if "%" in heading else 1.0
+            return values, quantity or "reflectance", scale
+
+    targets = [values for heading, values in by_heading.items() if "(target" in heading]
+    references = [values for heading, values in by_heading.items() if "(ref" in heading]
+    if targets and references:
+        reference = np.where(references[0] != 0, references[0], np.nan)
+        return targets[0] / reference, "reflectance", 1.0
+    return columns[-1], "counts", 1.0
+
+
+def read_sig(path: Path, options: ReadOptions) -> Scans:
+    header, lines = _header_and_data(path, options, separator="=")
+    numbers = _number_columns(lines)
+    if len(numbers) != 4:
+        raise ValueError(f"it has {len(numbers)} columns, not wavelength, reference, target and reflectance.")
+    bands, _, _, percent = numbers
+
+    # The header gives no count of bands, so only the range shows whether the file is whole.
+    instrument = header.get("instrument", "")
+    is_native = len(bands) < 3 or np.ptp(np.diff(bands)) > _EVEN_STEP_TOLERANCE
+    if is_native and _FULL_RANGE_SVC.search(instrument) and bands[-1] < _MIN_FULL_RANGE_END:
+        raise ValueError(f"it is cut short: it ends at {bands[-1]:g} nm.")
+
+    columns = {
+        "time": _target_part(header.get("time", "")),
+        "instrument": instrument,
+        "comment": header.get("comm", ""),
+    }
+    joins = _SIG_JOINS.match(header.get("factors", ""))
+    if joins:
+        columns["joins"] = format_joins(map(float, joins.groups()))
+
+    is_repeat = np.append(False, np.diff(bands) == 0)
+    values = percent[np.newaxis, ~is_repeat]
+    scans = Scans(values, bands[~is_repeat], [path.stem], "nm", "reflectance", scale=100.0, columns=columns)
+    return scans.cut_overlaps()
+
+
+def _header_and_data(path: Path, options: ReadOptions, separator: str) -> tuple[dict[str, str], list[str]]:
+    """The header's values by lower-case key, and the lines below "Data:" or "data="."""
+    text, _ = decode_file(path, options.encoding)
+    text = "\n".join(text.splitlines())
+    parts = re.split(rf"(?im)^data{separator}\s*$", text, maxsplit=1)
     if len(parts) < 2 or not parts[1].strip():
         raise ValueError("it is cut short: no data follow its header.")
-    pairs = (line.partition(mark) for line in parts[0].splitlines())
-    return {key.strip().lower(): value.strip() for key, _, value in pairs}, parts[1].strip().splitlines()
+    header_text, data_text = parts
+
+    header = {}
+    for line in header_text.splitlines():
+        key, _, value = line.partition(separator)
+        header[key.strip().lower()] = value.strip()
+    return header, data_text.strip().splitlines()
 
 
-def _columns(lines: list[str]) -> Array:
-    grid = Grid.of_lines(lines)
-    rows, width = np.arange(len(grid.lines)), len(grid.row(0))
+def _number_columns(lines: list[str]) -> Array:
+    """The numbers as (columns, lines)."""
+    grid = Grid.from_lines(lines)
+    rows = np.arange(len(grid.lines))
+    width = len(grid.row(0))
     grid.require_width(rows, width)
     return grid.numbers(rows, np.arange(width)).T
 
 
-def _of_target(pair: str) -> str:
+def _target_part(pair: str) -> str:
     """Paired header values are the reference's, then the target's."""
     return pair.rpartition(",")[2].strip()
-
-
-def read_sed(path: Path, options: Options) -> Scans:
-    header, lines = _split(path, options, ":")
-    headings, (bands, *columns) = lines[0].lower().split("\t")[1:], _columns(lines[1:])
-    if len(bands) != int(header.get("channels", len(bands))):
-        raise ValueError(f"it is cut short: it has {len(bands)} of {header['channels']} channels.")
-    named = dict(zip(filter(str.strip, headings), columns, strict=True))
-    ratio = next((name for name in named if re.search(r"reflect|tgt\./ref|transm|absorb", name)), None)
-    target, reference = (next((named[n] for n in named if word in n), None) for word in ("(target", "(ref"))
-    quantity, scale = "reflectance", 1.0
-    if ratio:
-        # The vendor's own column includes its matching of the detectors.
-        values, scale = named[ratio], 100.0 if "%" in ratio else 1.0
-        quantity = quantity_in(ratio)[0] or quantity
-    elif target is not None and reference is not None:
-        values = target / np.where(reference != 0, reference, np.nan)
-    else:
-        values, quantity = columns[-1], "counts"
-    time = " ".join(_of_target(header.get(key, "")) for key in ("date", "time")).strip()
-    about = {"time": time, "instrument": header.get("instrument", ""), "comment": header.get("comment", "")}
-    return Scans(values[None], bands, [path.stem], "nm", quantity, scale, about).cut_overlaps()
-
-
-def read_sig(path: Path, options: Options) -> Scans:
-    header, lines = _split(path, options, "=")
-    columns, instrument = _columns(lines), header.get("instrument", "")
-    if len(columns) != 4:
-        raise ValueError(f"it has {len(columns)} columns, not wavelength, reference, target and reflectance.")
-    bands = columns[0]
-    # The header gives no count, but these models reach 2500 nm unless they were resampled.
-    native = len(bands) < 3 or np.ptp(np.diff(bands)) > 0.01
-    if native and re.search(r"HR-?(640|768|1024)", instrument) and bands[-1] < 2490:
-        raise ValueError(f"it is cut short: it ends at {bands[-1]:g} nm.")
-    about = {"time": _of_target(header.get("time", "")), "instrument": instrument}
-    about["comment"] = header.get("comm", "")
-    # A reprocessed file lists its current state first.
-    if cuts := re.match(r"[^\[]*\[Overlap: Remove @ (\d+),(\d+)", header.get("factors", "")):
-        about["joins"] = joins_text(map(float, cuts.groups()))
-    repeated = np.append(False, np.diff(bands) == 0)
-    values = columns[3][None, ~repeated]
-    return Scans(values, bands[~repeated], [path.stem], "nm", "reflectance", 100.0, about).cut_overlaps()

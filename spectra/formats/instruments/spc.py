@@ -1,36 +1,53 @@
-"""Galactic (Thermo GRAMS) .spc files, in the new and the old layout."""
+"""Galactic (Thermo GRAMS) .spc files, in the new and the old layout.
 
+A file is a header, perhaps an axis, and then a "subfile" for each spectrum.
+"""
+
+import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra.formats.scans import Options, Scans, label, layout, numbered, quantity_in, record, take
+from spectra.formats.instruments.binary import decode_string, read_array, read_record, record_type
+from spectra.formats.scans import ReadOptions, Scans, numbered_ids, parse_quantity
 
-_NEW = layout(
+_NEW_HEADER = record_type(
     512,
     flags=(0, "u1"),
     exponent=(3, "i1"),
-    count=(4, "<u4"),
+    n_bands=(4, "<u4"),
     ends=(8, "2<f8"),
-    spectra=(24, "<u4"),
-    units=(28, "2u1"),
+    n_spectra=(24, "<u4"),
+    x_code=(28, "u1"),
+    y_code=(29, "u1"),
     labels=(218, "S30"),
 )
-_OLD = layout(
+_OLD_HEADER = record_type(
     224,
     flags=(0, "u1"),
     exponent=(2, "<i2"),
-    count=(4, "<f4"),
+    n_bands=(4, "<f4"),
     ends=(8, "2<f4"),
-    units=(16, "2u1"),
+    x_code=(16, "u1"),
+    y_code=(17, "u1"),
     labels=(194, "S30"),
 )
-_SUBFILE = layout(32, exponent=(1, "i1"), count=(16, "<u4"))
-_SHORT, _MANY, _LABELLED, _OWN_AXES, _EXPLICIT_AXIS = 0x01, 0x04, 0x20, 0x40, 0x80
-_FLOATS = -128
-_X_UNITS = {0: None, 1: "cm-1", 2: "um", 3: "nm"}
-_Y_UNITS = {
+_SUBFILE_HEADER = record_type(32, exponent=(1, "i1"), n_bands=(16, "<u4"))
+_OLD_VERSION = 0x4D
+
+# The header's flags.
+_HAS_16_BIT_VALUES = 0x01
+_HAS_MANY_SPECTRA = 0x04
+_HAS_LABELS = 0x20
+_HAS_AXIS_PER_SPECTRUM = 0x40
+_HAS_LISTED_AXIS = 0x80
+
+# This exponent says that the values are floating point, and not scaled integers.
+_FLOAT_EXPONENT = -128
+_UNITS = {0: None, 1: "cm-1", 2: "um", 3: "nm"}
+_QUANTITIES = {
     2: "absorbance",
     3: "kubelka_munk",
     4: "counts",
@@ -40,50 +57,88 @@ _Y_UNITS = {
 }
 
 
-def read(path: Path, options: Options) -> Scans:
+def read(path: Path, options: ReadOptions) -> Scans:
     data = path.read_bytes()
-    old = data[1] == 0x4D
-    header = record(data, _OLD if old else _NEW)
-    flags, count, offset = int(header["flags"]), int(header["count"]), header.dtype.itemsize
-    x_code, y_code = header["units"].tolist()
-    if x_code not in _X_UNITS:
+    header = read_record(data, _OLD_HEADER if _is_old(data) else _NEW_HEADER)
+    n_bands = int(header["n_bands"])
+    x_code = int(header["x_code"])
+    if x_code not in _UNITS:
         raise ValueError(f"its axis (unit code {x_code}) is neither wavelength nor wavenumber.")
-    spectra = 1
-    if flags & _MANY and old:
-        spectra, rest = divmod(len(data) - offset, _SUBFILE.itemsize + count * (2 if flags & _SHORT else 4))
-        spectra += bool(rest)
-    elif flags & _MANY:
-        spectra = int(header["spectra"])
-    bands, rows = None, []
-    if flags & _EXPLICIT_AXIS and not flags & _OWN_AXES:
-        bands, offset = take(data, "<f4", count, offset), offset + 4 * count
-    for _ in range(max(spectra, 1)):
-        subfile, offset = record(data, _SUBFILE, offset), offset + _SUBFILE.itemsize
-        if flags & _OWN_AXES:
-            own = take(data, "<f4", count := int(subfile["count"]), offset)
-            if bands is not None and not np.array_equal(own, bands):
+
+    values, listed_bands = _read_subfiles(data, header, n_bands)
+    if listed_bands is None:
+        first_band, last_band = header["ends"].tolist()
+        bands = np.linspace(first_band, last_band, n_bands)
+    else:
+        bands = listed_bands.astype(float)
+    return Scans(values, bands, numbered_ids(path.stem, len(values)), _UNITS[x_code], _quantity(header))
+
+
+def _is_old(data: bytes) -> bool:
+    return data[1] == _OLD_VERSION
+
+
+def _read_subfiles(data: bytes, header: Any, n_bands: int) -> tuple[Array, Array | None]:
+    """The values as (spectra, bands), and the bands if the file lists them."""
+    flags = int(header["flags"])
+    n_spectra = _count_spectra(data, header, n_bands)
+    shares_exponent = header["exponent"] == _FLOAT_EXPONENT or not flags & _HAS_MANY_SPECTRA
+    offset = header.dtype.itemsize
+    bands = None
+    if flags & _HAS_LISTED_AXIS and not flags & _HAS_AXIS_PER_SPECTRUM:
+        bands = read_array(data, "<f4", n_bands, offset)
+        offset += bands.nbytes
+
+    spectra = []
+    for _ in range(max(n_spectra, 1)):
+        subfile = read_record(data, _SUBFILE_HEADER, offset)
+        offset += _SUBFILE_HEADER.itemsize
+        if flags & _HAS_AXIS_PER_SPECTRUM:
+            n_bands = int(subfile["n_bands"])
+            own_bands = read_array(data, "<f4", n_bands, offset)
+            offset += own_bands.nbytes
+            if bands is not None and not np.array_equal(own_bands, bands):
                 raise ValueError("its spectra have different axes. Export them one by one.")
-            bands, offset = own, offset + own.nbytes
-        shared = header["exponent"] == _FLOATS or not flags & _MANY
-        values, size = _values(
-            data, offset, count, int((header if shared else subfile)["exponent"]), flags, old
-        )
-        rows.append(values)
-        offset += size
-    first, last = header["ends"].tolist()
-    bands = np.linspace(first, last, count) if bands is None else bands.astype(float)
-    quantity = _Y_UNITS.get(y_code)
-    if flags & _LABELLED:
-        quantity = quantity_in(label(header["labels"].partition(b"\0")[2]))[0] or quantity
-    return Scans(np.array(rows), bands, numbered(path.stem, len(rows)), _X_UNITS[x_code], quantity)
+            bands = own_bands
+        exponent = int(header["exponent"] if shares_exponent else subfile["exponent"])
+        stored_type = "<f4" if exponent == _FLOAT_EXPONENT else _integer_type(flags)
+        stored = read_array(data, stored_type, n_bands, offset)
+        offset += stored.nbytes
+        spectra.append(_decode_values(stored, exponent, is_old=_is_old(data)))
+    return np.array(spectra), bands
 
 
-def _values(data: bytes, offset: int, count: int, exponent: int, flags: int, old: bool) -> tuple[Array, int]:
-    if exponent == _FLOATS:
-        return take(data, "<f4", count, offset).astype(float), 4 * count
-    if flags & _SHORT:
-        return take(data, "<i2", count, offset) * 2.0 ** (exponent - 16), 2 * count
-    whole = take(data, "<i4", count, offset)
-    if old:
-        whole = whole.view("<u2").reshape(-1, 2)[:, ::-1].copy().view("<i4").ravel()
-    return whole * 2.0 ** (exponent - 32), 4 * count
+def _integer_type(flags: int) -> np.dtype:
+    return np.dtype("<i2" if flags & _HAS_16_BIT_VALUES else "<i4")
+
+
+def _count_spectra(data: bytes, header: Any, n_bands: int) -> int:
+    flags = int(header["flags"])
+    if not flags & _HAS_MANY_SPECTRA:
+        return 1
+    if not _is_old(data):
+        return int(header["n_spectra"])
+    # The old header has no count. A last subfile that is cut short counts too, so that it is refused.
+    subfile_bytes = _SUBFILE_HEADER.itemsize + n_bands * _integer_type(flags).itemsize
+    return math.ceil((len(data) - header.dtype.itemsize) / subfile_bytes)
+
+
+def _decode_values(stored: Array, exponent: int, *, is_old: bool) -> Array:
+    """An integer of n bits stands for integer * 2 ** (exponent - n)."""
+    if exponent == _FLOAT_EXPONENT:
+        return stored.astype(float)
+    n_bits = 8 * stored.itemsize
+    if is_old and n_bits == 32:
+        # The old layout stores the high half of each integer first.
+        halves = stored.view("<u2").reshape(-1, 2)
+        stored = halves[:, ::-1].copy().view("<i4").ravel()
+    return stored * 2.0 ** (exponent - n_bits)
+
+
+def _quantity(header: Any) -> str | None:
+    by_code = _QUANTITIES.get(int(header["y_code"]))
+    if not header["flags"] & _HAS_LABELS:
+        return by_code
+    _, _, after_x_label = header["labels"].partition(b"\0")
+    by_label, _ = parse_quantity(decode_string(after_x_label))
+    return by_label or by_code

@@ -1,117 +1,88 @@
-"""Numbers and lab values as people type them."""
+"""Single cells as people type them: numbers, blanks, and text that looks like a formula."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from spectra._utils.messages import format_list, quoted, warn
-from spectra._utils.missing import MISSING_CODES
-
-MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "null", "none", "<na>", "-", "–", "—", "."})
+MISSING_WORDS = frozenset({"", "na", "nan", "n/a", "#n/a", "null", "none", "<na>", "-", "–", "—", "."})
 _NUMBER = re.compile(r"\s*[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
+_PLAIN_NUMBER = re.compile(r"-?\d+\.?\d*")
 # 1,234 and 1.234 mean different things in different countries; 0,234 and 1,23 do not.
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
-_PLAIN = re.compile(r"-?\d+\.?\d*")
-_CENSORED = re.compile(r"(?i)[<>≤≥].*|n\.?\s?[adq]\.?|b\.?d\.?l?\.?|lo[dq]|tr(ace|\.)?|missing|\?+|#.*[!?]")
+_IN_THOUSANDS = re.compile(
+    r"[+-]?[1-9]\d{0,2}"
+    r"(?P<separator>[.,' ])\d{3}(?:(?P=separator)\d{3})*"
+    r"(?P<decimals>(?!(?P=separator))[.,]\d+)?"
+)
+# No-break and thin spaces, the minus sign and the curly apostrophe.
+_TO_ASCII = str.maketrans({"\xa0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "’": "'"})
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_ID_NAME = re.compile(r"(?i)(^|[\W_])(id|code|uuid)($|[\W_])")
 
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
+def find_decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of a table, judged by the cells that can be read in one way only."""
-    clear = "".join(cell for cell in cells if is_number(cell) and not _GROUPED.fullmatch(cell))
-    return max(".,", key=clear.count) if "." in clear or "," in clear else None
+    unambiguous = "".join(cell for cell in cells if is_number(cell) and not _IN_THOUSANDS.fullmatch(cell))
+    n_points = unambiguous.count(".")
+    n_commas = unambiguous.count(",")
+    if not n_points and not n_commas:
+        return None
+    return "," if n_commas > n_points else "."
 
 
-def to_number(cell: str, decimal: str | None) -> float | None:
-    if decimal != "," and _PLAIN.fullmatch(cell):
+def parse_number(cell: str, decimal: str | None) -> float | None:
+    """The number in a cell, or None. `decimal` is the table's decimal mark, if that is known."""
+    if decimal != "," and _PLAIN_NUMBER.fullmatch(cell):
         return float(cell)
-    cell = re.sub("[\xa0\u202f\u2009]", " ", cell).replace("−", "-").replace("’", "'")
-    if grouped := _GROUPED.fullmatch(cell):
-        mark = grouped[1]
-        certain = grouped[2] or mark in "' " or cell.count(mark) > 1
-        if not certain and decimal is None and mark == ",":
-            raise ValueError(
-                f"{cell!r} could be {cell.replace(',', '.')} or {cell.replace(',', '')}, and no other cell "
-                "shows which. Save the table with decimal points and no thousands separators."
-            )
-        if certain or mark != (decimal or "."):
-            cell = cell.replace(mark, "")
-    return float(cell.replace(",", ".")) if is_number(cell) else None
+    cell = _without_thousands_separators(cell.translate(_TO_ASCII), decimal)
+    if not is_number(cell):
+        return None
+    return float(cell.replace(",", "."))
 
 
-def escaped(cell: Any) -> Any:
-    """Text that a spreadsheet would run as a formula, made to stay text."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-
-def unescaped(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
-
-
-def lab_values(
-    name: Any, cells: Sequence[str], ids: Sequence[Any], decimal: str | None
-) -> tuple[Any, tuple[str, ...]]:
-    """A column as numbers if it holds measurements, and else as text; and a note on cells that are
-    neither.
-    """
-    text = np.array([cell or None for cell in cells], object)
-    filled = {cell for cell in cells if cell.lower() not in MISSING}
-    if filled and (_ID_NAME.search(str(name)) or any(re.fullmatch(r"0\d+", cell) for cell in filled)):
-        return text, ()
-    censored = set(filter(_CENSORED.fullmatch, filled))
-    plain = filled - censored
-    # A column typed throughout as "2.5%" is in percent; a single such cell among others could be either.
-    suffix = "%" if all(cell.endswith("%") for cell in plain) else ""
-    own = decimal_mark(cell.removesuffix(suffix) for cell in plain)
-    if (
-        not own
-        and decimal
-        and plain
-        and all(
-            re.fullmatch(rf"[1-9]\d?\d?[^\d' {decimal}]\d{{3}}", cell) and is_number(cell) for cell in plain
-        )
-    ):
+def _without_thousands_separators(cell: str, decimal: str | None) -> str:
+    match = _IN_THOUSANDS.fullmatch(cell)
+    if not match:
+        return cell
+    separator = match["separator"]
+    cannot_be_decimal = match["decimals"] or separator in "' " or cell.count(separator) > 1
+    if cannot_be_decimal:
+        return cell.replace(separator, "")
+    if decimal is None and separator == ",":
         raise ValueError(
-            f"the numbers under {name!r}, such as {min(plain)!r}, could be in thousands or have decimals. "
-            "Save the table with one decimal mark, and no thousands separators."
+            f"{cell!r} could be {cell.replace(',', '.')} or {cell.replace(',', '')}, and no other cell "
+            "shows which. Save the table with decimal points and no thousands separators."
         )
-    decimal = own or decimal
-    numbers: dict[str, float] = {}
-    for cell in sorted(plain, key=is_number):
-        if (number := to_number(cell.removesuffix(suffix).strip(), decimal)) is None:
-            return text, ()
-        numbers[cell] = number
-    if (
-        not numbers
-        and any(cells)
-        and not any(cell[0] in "<>≤≥" for cell in censored)
-        and (censored or "None" in cells)
-    ):
-        return text, ()
-    values, notes = without_codes(
-        name, np.array([numbers.get(cell, np.nan) for cell in cells]), ids, cells, censored
-    )
-    whole = np.isfinite(values).all() and all(
-        cell.lstrip("-").isdigit() and len(cell) < 16 for cell in numbers
-    )
-    return values.astype(int) if whole else values, notes
+    if separator == (decimal or "."):
+        return cell
+    return cell.replace(separator, "")
 
 
-def without_codes(
-    name: Any, values: Any, ids: Sequence[Any], cells: Any, censored: Any = ()
-) -> tuple[Any, tuple[str, ...]]:
-    """Blank codes such as -9999, and say which cells are no measurements."""
-    coded = np.isin(values, MISSING_CODES)
-    rows = [row for row, cell in enumerate(cells) if coded[row] or cell in censored]
-    if not rows:
-        return values, ()
-    places = format_list((f"{quoted(cells[row])} for sample {quoted(ids[row])}" for row in rows), quote=False)
-    message = f"Column {quoted(name)} has {places}. Such cells are no measurements, and count as missing."
-    return np.where(coded, np.nan, values), (warn(message),)
+def as_text(column: Iterable[Any]) -> list[str]:
+    """Cells as text: 7.0 from a column of whole numbers is 7."""
+    texts = []
+    for cell in column:
+        if pd.isna(cell):
+            texts.append("")
+        elif isinstance(cell, float):
+            texts.append(str(cell).removesuffix(".0"))
+        else:
+            texts.append(str(cell).strip())
+    return texts
+
+
+def escape_formula(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(cell, str) and _FORMULA.match(cell):
+        return f"'{cell}"
+    return cell
+
+
+def unescape_formula(cell: str) -> str:
+    if cell[:1] == "'" and _FORMULA.match(cell):
+        return cell[1:]
+    return cell

@@ -1,132 +1,157 @@
-"""Find the sample ids among a table's columns, and turn the others into lab values."""
+"""The columns beside the spectra: which holds the ids, and what the others add to the scans."""
 
 import re
 from collections.abc import Sequence
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from spectra._utils.ids import id_column_among, id_columns
 from spectra._utils.messages import format_list, unknown_column, warn
-from spectra.formats.scans import Options
-from spectra.formats.tables.cells import is_number, lab_values, without_codes
+from spectra.formats.scans import ReadOptions, Scans
+from spectra.formats.tables.cells import as_text, is_number
+from spectra.formats.tables.lab_values import parse_lab_columns
 
-UNIT_COLUMN, QUANTITY_COLUMN = "spectra_unit", "spectra_quantity"
-_SUMMARY = re.compile(
+# Our own files state these in two columns, after the ids.
+UNIT_COLUMN = "spectra_unit"
+QUANTITY_COLUMN = "spectra_quantity"
+# A column of ids repeats each for its replicates, but hardly more often than this.
+MAX_REPLICATES = 12
+
+_UNNAMED = re.compile(r"(Unnamed: \d+)?")
+_NAME_OF_NUMBERED_IDS = re.compile(r"(?i)n[or]\W?|#|.*[\W_]id")
+# The kinds of name, in `id_columns`, that mean ids whatever the column holds.
+_SURE_NAME_KINDS = 2
+_STATISTIC = re.compile(
     r"(?i)(mean|average|avg|median|mittelwert|moyenne|s\.?[de]|std?\W*(dev)?|standard \w+|var(iance)?|cv|"
     r"min(imum)?|max(imum)?|range|sum|total|count|n)\W*"
 )
-UNNAMED = re.compile(r"(Unnamed: \d+)?")
+# "SD" or "Max" alone could be a sample.
+_SURE_STATISTIC = re.compile(r"(?i)mean|av|med|st|tot|mitt|moy")
+_MIN_SUMMARISED_ROWS = 3
 
 
-def as_text(column: Any) -> list[str]:
-    """Cells as text: 7.0 from a column of whole numbers is 7."""
-    return [
-        ""
-        if pd.isna(cell)
-        else str(cell).removesuffix(".0")
-        if isinstance(cell, float)
-        else str(cell).strip()
-        for cell in column
-    ]
-
-
-def named_columns(headers: Sequence[str], cells: Sequence[list[str]]) -> dict[str, Any]:
-    """Columns by name, without those that are empty and unnamed. No column hides another."""
-    columns: dict[str, Any] = {}
-    for position, (name, column) in enumerate(zip(headers, cells, strict=True)):
-        if not name and not any(column):
-            continue
-        name = name or f"Unnamed: {position}"
-        if columns.setdefault(name, column) != column:
-            raise ValueError(f"two different columns are named {name!r}. Rename one.")
-    return columns
-
-
-def take_ids(columns: dict[Any, Any], options: Options) -> tuple[str, Any]:
-    """Remove the id column from `columns`, and return its name and cells, or else row numbers."""
-    if options.id_column not in (None, *columns) and not options.id_column_in_lab:
-        raise unknown_column(options.id_column, columns)
-    labels = list(columns)
-    if options.id_column not in columns and UNIT_COLUMN in labels[:2]:
-        return ("id", None) if labels[0] == UNIT_COLUMN else (str(labels[0]), as_text(columns.pop(labels[0])))
-    # A column named "soil" or "label" may hold classes, which must not pass for replicates.
-    likely = (one for one in id_columns(labels) if len(labels) == 1 or not _holds_classes(one, columns))
-    name = (
-        options.id_column
-        if options.id_column in columns
-        else next(chain(id_columns(labels, 2), likely), None)
-    )
-    first = next(iter(columns), None)
-    numbered = len(columns) > 1 and UNNAMED.fullmatch(str(first)) and is_counter(columns[first])
-    if numbered and (name is not None or _could_be_ids(labels[1], columns)):
-        del columns[first]
-    if name is None:
-        name = next(
-            (
-                name
-                for name in list(columns)[: 1 + (id_column_among(labels[:1]) is not None)]
-                if _could_be_ids(name, columns)
-            ),
-            None,
-        )
-    if name is None:
-        return "id", None
-    ids = as_text(columns.pop(name))
-    if lacking := [row + 1 for row, cell in enumerate(ids) if not cell]:
-        warn(f"Spectra {format_list(lacking)} have no id in {name!r}, so each is named by its row.")
-    return "id" if UNNAMED.fullmatch(str(name)) else str(name), [
-        cell or f"row {row + 1}" for row, cell in enumerate(ids)
-    ]
+def is_unnamed(name: Any) -> bool:
+    return _UNNAMED.fullmatch(str(name)) is not None
 
 
 def is_counter(column: Any) -> bool:
+    """Whether a column just numbers the rows, from 0 or from 1."""
     cells = as_text(column)
-    return cells in ([str(n + start) for n in range(len(cells))] for start in (0, 1))
+    counter = [str(number) for number in range(len(cells) + 1)]
+    return cells in (counter[:-1], counter[1:])
 
 
-def summary_rows(ids: Sequence[str] | None) -> int:
-    """How many of the last ids name a statistic. "SD" or "Max" alone could be a sample."""
-    last = list(takewhile(_SUMMARY.fullmatch, reversed(ids or [])))
-    sure = any(re.match(r"(?i)mean|av|med|st|tot|mitt|moy", name) for name in last)
-    return len(last) if sure and len(ids or []) > len(last) + 2 else 0
+def columns_by_name(headers: Sequence[str], cells: Sequence[list[str]]) -> dict[str, Any]:
+    """Columns by name, without those that are empty and unnamed. No column hides another."""
+    columns: dict[str, Any] = {}
+    for position, (header, column) in enumerate(zip(headers, cells, strict=True)):
+        if not header and not any(column):
+            continue
+        name = header or f"Unnamed: {position}"
+        if name in columns and columns[name] != column:
+            raise ValueError(f"two different columns are named {name!r}. Rename one.")
+        columns[name] = column
+    return columns
+
+
+def pop_ids(columns: dict[Any, Any], options: ReadOptions) -> tuple[str, list[str] | None]:
+    """Remove the id column from `columns`, and return its name and cells, or else ("id", None)."""
+    is_chosen = options.id_column in columns
+    if options.id_column is not None and not is_chosen and not options.id_column_in_lab:
+        raise unknown_column(options.id_column, columns)
+
+    names = list(columns)
+    is_our_own_file = UNIT_COLUMN in names[:2]
+    if is_our_own_file and not is_chosen:
+        if names[0] == UNIT_COLUMN:
+            return "id", None
+        return str(names[0]), as_text(columns.pop(names[0]))
+
+    id_name = options.id_column if is_chosen else _id_column_by_name(columns)
+    begins_with_row_numbers = len(names) > 1 and is_unnamed(names[0]) and is_counter(columns[names[0]])
+    if begins_with_row_numbers and (id_name is not None or _could_be_ids(names[1], columns)):
+        del columns[names[0]]
+    if id_name is None:
+        # A first column that is named like ids, and was passed over, holds classes. The next may hold ids.
+        n_candidates = 1 if id_column_among(names[:1]) is None else 2
+        candidates = list(columns)[:n_candidates]
+        id_name = next((name for name in candidates if _could_be_ids(name, columns)), None)
+    if id_name is None:
+        return "id", None
+
+    ids = _fill_missing_ids(as_text(columns.pop(id_name)), id_name)
+    return "id" if is_unnamed(id_name) else str(id_name), ids
+
+
+def _id_column_by_name(columns: dict[Any, Any]) -> Any:
+    names = list(columns)
+    surely_named = next(id_columns(names, _SURE_NAME_KINDS), None)
+    if surely_named is not None:
+        return surely_named
+    for name in id_columns(names):
+        # A column named "soil" or "label" may hold classes, which must not pass for replicates.
+        if len(names) == 1 or not _holds_classes(name, columns):
+            return name
+    return None
 
 
 def _could_be_ids(name: Any, columns: dict[Any, Any]) -> bool:
     """Words that are all different, or that repeat only where the other columns do."""
     cells = as_text(columns[name])
     if all(is_number(cell) for cell in cells if cell):
-        return bool(UNNAMED.fullmatch(str(name)) or re.fullmatch(r"(?i)n[or]\W?|#|.*[\W_]id", str(name)))
-    return len(set(cells)) == len(cells) or (len(columns) > 1 and not _holds_classes(name, columns))
+        return is_unnamed(name) or _NAME_OF_NUMBERED_IDS.fullmatch(str(name)) is not None
+    if len(set(cells)) == len(cells):
+        return True
+    return len(columns) > 1 and not _holds_classes(name, columns)
 
 
 def _holds_classes(name: Any, columns: dict[Any, Any]) -> bool:
     """Whether a column repeats too much for replicates, or where the other columns differ."""
     cells = as_text(columns[name])
-    rows = set(zip(*map(as_text, columns.values()), strict=True))
-    return len(set(cells)) < len(cells) and not len(rows) == len(set(cells)) > max(1, len(cells) / 12)
+    n_distinct = len(set(cells))
+    if n_distinct == len(cells):
+        return False
+    if n_distinct <= max(1, len(cells) / MAX_REPLICATES):
+        return True
+    distinct_rows = set(zip(*map(as_text, columns.values()), strict=True))
+    return len(distinct_rows) != n_distinct
 
 
-def typed_columns(
-    columns: dict[Any, Any], ids: Any, decimal: str | None
-) -> tuple[dict[Any, Any], tuple[str, ...]]:
-    """Lab values from columns of text, or from a DataFrame's own columns."""
-    typed, notes = {}, tuple[str, ...]()
-    for name, column in columns.items():
-        names = range(len(column)) if ids is None else ids
-        if isinstance(column, list) or pd.api.types.infer_dtype(column) in (
-            "string",
-            "mixed",
-            "mixed-integer",
-        ):
-            typed[name], said = lab_values(
-                name, column if isinstance(column, list) else as_text(column), names, decimal
+def _fill_missing_ids(ids: list[str], id_name: Any) -> list[str]:
+    lacking = [row for row, cell in enumerate(ids, start=1) if not cell]
+    if lacking:
+        warn(f"Spectra {format_list(lacking)} have no id in {id_name!r}, so each is named by its row.")
+    return [cell or f"row {row}" for row, cell in enumerate(ids, start=1)]
+
+
+def attach_sample_columns(scans: Scans, columns: dict[Any, Any], decimal: str | None) -> Scans:
+    """Give the scans their lab values, and the unit and quantity that our own files state."""
+    if UNIT_COLUMN in columns and QUANTITY_COLUMN in columns:
+        units = set(columns.pop(UNIT_COLUMN))
+        quantities = set(columns.pop(QUANTITY_COLUMN))
+        if len(units) > 1 or len(quantities) > 1:
+            raise ValueError(
+                f"its rows differ in unit or quantity: {format_list(sorted(units | quantities))}."
             )
-        elif column.dtype.kind in "if" and isinstance(column.dtype, np.dtype):
-            typed[name], said = without_codes(name, column.to_numpy(), names, column.tolist())
-        else:
-            typed[name], said = column.array, ()
-        notes += said
-    return typed, notes
+        scans.unit = units.pop()
+        scans.quantity = quantities.pop()
+        scans.scale = 1.0
+    else:
+        columns = _drop_summary_rows(scans, columns)
+    lab_values, notes = parse_lab_columns(columns, scans.ids, decimal)
+    scans.columns |= lab_values
+    scans.notes += notes
+    return scans
+
+
+def _drop_summary_rows(scans: Scans, columns: dict[Any, Any]) -> dict[Any, Any]:
+    """Remove last rows such as "Mean" and "SD" from the scans, and return the columns without them."""
+    ids = scans.ids or []
+    statistics = list(takewhile(_STATISTIC.fullmatch, reversed(ids)))
+    n_kept = len(ids) - len(statistics)
+    if n_kept < _MIN_SUMMARISED_ROWS or not any(map(_SURE_STATISTIC.match, statistics)):
+        return columns
+    scans.notes += (warn(f"Left out as summaries of the other spectra: {format_list(ids[n_kept:])}."),)
+    scans.values = scans.values[:n_kept]
+    scans.ids = ids[:n_kept]
+    return {name: column[:n_kept] for name, column in columns.items()}
