@@ -39,7 +39,7 @@ class StepRunner:
     def run(self, steps: list[Any], train: Array | slice = _ALL_ROWS) -> tuple[Spectra, list[Any]]:
         """All samples after the steps, and the steps as fitted. They learn from the rows `train` alone."""
         spectra = self.samples
-        fitted = []
+        fitted: list[Any] = []
         for step in steps:
             if learns(step):
                 applied = fit_copy(
