@@ -27,9 +27,9 @@ from .samples.folds import folds as folds
 from .samples.spanning import kennard_stone as kennard_stone
 from .samples.spanning import spxy as spxy
 from .samples.splits import split as split
-from .selection.bands.band_pairs import BandPairSelector as BandPairSelector
 from .selection.bands.band_pairs import band_pairs as band_pairs
 from .selection.bands.extrema import ExtremumSelector as ExtremumSelector
+from .selection.bands.pair_selector import BandPairSelector as BandPairSelector
 from .selection.terms.best_subset import BestSubset as BestSubset
 from .selection.terms.compare_models import compare_models as compare_models
 from .selection.terms.stepwise import Stepwise as Stepwise

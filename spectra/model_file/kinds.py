@@ -7,8 +7,8 @@ from spectra.models.gaussian_process import GaussianProcess
 from spectra.models.linear.ols import OLS
 from spectra.models.pls.estimator import PLS
 from spectra.models.pls.local import LocalPLS
-from spectra.selection.bands.band_pairs import BandPairSelector
 from spectra.selection.bands.extrema import ExtremumSelector
+from spectra.selection.bands.pair_selector import BandPairSelector
 from spectra.selection.terms.best_subset import BestSubset
 from spectra.selection.terms.stepwise import Stepwise
 from spectra.study.band_equation import BandEquation

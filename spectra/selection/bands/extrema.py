@@ -1,15 +1,13 @@
 """Choose far-apart bands at the extrema of the correlation curve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from spectra._utils.arguments import check_choice
-from spectra._utils.arrays import Array, centred, evenly_spaced, safe_divide
-from spectra.bands.axis import run_numbers
+from spectra._utils.arrays import Array, centred, safe_divide
 from spectra.base.step import Step
 from spectra.core.spectra import Spectra
 from spectra.plots.curves import plot_correlation
@@ -17,105 +15,50 @@ from spectra.records.fields import RANGE, TEXT, Field, ListOf, Numbers
 from spectra.records.values import FRAME, SERIES
 from spectra.samples.training_rows import single_target, training_rows
 from spectra.selection.bands.correlations import BandCorrelations
+from spectra.selection.bands.extremum_rule import NO_BAND, ExtremumRule, joined_bands
 from spectra.selection.bands.sections import find_sections
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass
-class ExtremumRule:
-    """The choice of bands on one axis, for many curves at once.
-
-    `joined` says if a curve runs on to the next band.
-    """
-
-    bands: Array
-    joined: Array
-    sections: list[tuple[float, float]]
-    both_signs: bool
-    distance: float
-    max_correlation: float | None
-
-    def pick(self, curves: Array, data: BandCorrelations, most: int, masks: Array | None = None) -> Array:
-        """The positions of up to `most` bands for each curve, strongest first, and -1 in unused places."""
-        slots = self._slots(curves)
-        fits = np.arange(len(curves))
-        best = np.column_stack([start + scores.argmax(axis=1) for start, scores in slots])
-        strength = np.column_stack(
-            [scores[fits, best[:, slot] - start] for slot, (start, scores) in enumerate(slots)]
-        )
-        picks = np.full((len(curves), max(1, min(most, len(slots)))), -1)
-        allowed = None if self.max_correlation is None else np.ones(curves.shape, bool)
-        for turn in range(picks.shape[1]):
-            winner = strength.argmax(axis=1)
-            found = strength[fits, winner] > 0
-            picks[:, turn] = chosen = np.where(found, best[fits, winner], -1)
-            strength[fits, winner] = 0
-            blocked = np.abs(self.bands[best] - self.bands[chosen][:, None]) < max(self.distance, 1e-9)
-            if allowed is not None and found.any():
-                known = np.where(found, chosen, chosen.max())
-                allowed &= np.abs(data.between(known, masks)) <= self.max_correlation
-                blocked |= ~allowed[fits[:, None], best]
-            # Only a slot whose favourite has just been ruled out needs a second look.
-            blocked &= strength > 0
-            for slot in np.flatnonzero(blocked.any(axis=0)):
-                start, scores = slots[slot]
-                again = np.flatnonzero(blocked[:, slot])
-                span = slice(start, start + scores.shape[1])
-                apart = np.abs(self.bands[span] - self.bands[picks[again, : turn + 1]][:, :, None])
-                open_scores = scores[again] * (apart >= max(self.distance, 1e-9)).all(axis=1)
-                if allowed is not None:
-                    open_scores *= allowed[again, span]
-                best[again, slot], strength[again, slot] = (
-                    start + open_scores.argmax(axis=1),
-                    open_scores.max(axis=1),
-                )
-        return picks
-
-    def _slots(self, curves: Array) -> list[tuple[int, Array]]:
-        """For each band to be chosen: where its section starts, and |r| at the extrema it may take."""
-        joined, slots = self.joined, []
-        for low, high in self.sections:
-            start, stop = np.searchsorted(self.bands, low), np.searchsorted(self.bands, high, "right")
-            r = curves[:, start:stop]
-            inner = joined[start : max(start, stop - 2)] & joined[start + 1 : stop - 1]
-            rises, falls = r[:, 1:] > r[:, :-1], r[:, 1:] < r[:, :-1]
-            peaks, troughs = np.zeros((2, *r.shape), bool)
-            peaks[:, 1:-1] = rises[:, :-1] & ~rises[:, 1:] & inner
-            troughs[:, 1:-1] = falls[:, :-1] & ~falls[:, 1:] & inner
-            # A curve that never turns has its extreme at an end.
-            steady = np.flatnonzero(~(peaks.any(axis=1) | troughs.any(axis=1)))
-            ends = np.abs(r[steady]).argmax(axis=1)
-            peaks[steady, ends] = troughs[steady, ends] = True
-            positive, negative = r * peaks, -r * troughs
-            slots += [
-                (int(start), scores)
-                for scores in ((positive, negative) if self.both_signs else (np.maximum(positive, negative),))
-            ]
-        return slots
-
-
 class ExtremumSelector(Step):
     """In each section of the spectrum, keep the band at the strongest extremum of the correlation curve.
+
+    1. Average the replicates, and correlate each band with the target.
+    2. In each section, find the curve's peaks above 0 and its troughs below 0. Where the curve never
+       turns, take its stronger end.
+    3. Keep the strongest of all these. That settles its section or, with both signs, its sign there.
+    4. Drop the extrema that `distance` or `max_correlation` now rule out, and go back to step 3.
 
     Parameters
     ----------
     sections : list of (low, high), optional
         By default 400–2450 nm cut at the water bands, or three sections of the mid-infrared.
-    signs : "auto", "strongest" or "both"
-        "both" takes the strongest positive and the strongest negative extremum; "auto" does so for
-        derivatives.
-    distance : float
+    signs : {"auto", "strongest", "both"}, default "auto"
+        "strongest" takes one band from a section. "both" takes the strongest positive and the strongest
+        negative extremum. "auto" takes both for derivatives, and else the strongest.
+    distance : float, default 50
         The least distance between bands, in the axis's unit. The stronger band has the first choice.
     max_correlation : float, optional
         A cap on the bands' absolute correlations with one another.
 
     Attributes
     ----------
-    bands_ : the chosen bands, ascending.
-    correlations_ : Series, each band's correlation with the target.
-    band_correlations_ : DataFrame, the chosen bands' correlations with one another.
+    bands_ : ndarray
+        The chosen bands, ascending.
+    sections_ : list of (low, high)
+        The first and last band of each section that was searched.
+    target_ : str
+        The name of the target.
+    correlations_ : Series
+        Each band's correlation with the target.
+    band_correlations_ : DataFrame
+        The chosen bands' correlations with one another.
+
+    See Also
+    --------
+    compare_transforms : Runs this method on several transforms, and validates it.
 
     References
     ----------
@@ -124,14 +67,14 @@ class ExtremumSelector(Step):
 
     Examples
     --------
-    >>> from spectra import example
-    >>> len(ExtremumSelector().fit(example(), "som").bands_) <= 3
-    True
+    >>> import spectra as sp
+    >>> selector = sp.ExtremumSelector([(450, 1300), (2000, 2400)])
+    >>> selector.fit_transform(sp.example(), "som").shape
+    (125, 2)
     """
 
-    _needs_fit = True
-
     _kind = "extremum_selector"
+    _needs_fit = True
     _fit_fields = (
         *Step._fit_fields,
         Field("bands", Numbers(None), "bands_"),
@@ -149,11 +92,33 @@ class ExtremumSelector(Step):
         distance: float = 50,
         max_correlation: float | None = None,
     ) -> None:
-        self.sections, self.signs, self.distance, self.max_correlation = (
-            sections,
-            signs,
-            distance,
-            max_correlation,
+        self.sections = sections
+        self.signs = signs
+        self.distance = distance
+        self.max_correlation = max_correlation
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the correlation curve, with the chosen bands marked.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw. By default a new figure is made.
+
+        Returns
+        -------
+        matplotlib Axes
+            The axes that were drawn on.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> ax = sp.ExtremumSelector().fit(sp.example(), "som").plot()
+        """
+        input_spec = self._input_spec
+        assert input_spec is not None
+        return plot_correlation(
+            self.correlations_, input_spec.runs, input_spec.unit, self.target_, [], self.bands_, ax
         )
 
     def rule(self, spectra: Spectra) -> ExtremumRule:
@@ -164,29 +129,40 @@ class ExtremumSelector(Step):
             raise ValueError(
                 f"max_correlation must lie above 0 and up to 1, but is {self.max_correlation!r}."
             )
-        both = self.signs == "both" or (self.signs == "auto" and "derivative" in spectra.quantity)
-        sections = find_sections(spectra, self.sections, self.distance)
+        is_derivative = "derivative" in spectra.quantity
         return ExtremumRule(
-            spectra.bands, _joined(spectra), sections, both, self.distance, self.max_correlation
+            bands=spectra.bands,
+            joined=joined_bands(spectra),
+            sections=find_sections(spectra, self.sections, self.distance),
+            both_signs=self.signs == "both" or (self.signs == "auto" and is_derivative),
+            distance=self.distance,
+            max_correlation=self.max_correlation,
         )
 
     def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
-        data = single_target(training_rows(spectra, y, min_samples=3), self._name)
-        values = BandCorrelations(data.average(data.rows_of(spectra).values))
-        curves, rule = values.with_targets(centred(data.average(data.y))[None]), self.rule(spectra)
-        picks = rule.pick(curves, values, data.n_samples - 2)[0]
-        picks = np.sort(picks[picks >= 0]) if picks.max() >= 0 else np.abs(curves).argmax(axis=1)
-        self.bands_, self.sections_, self.target_ = spectra.bands[picks], rule.sections, data.name
-        self.correlations_ = pd.Series(curves[0], pd.Index(spectra.bands, name=spectra.unit), name="r")
-        self.band_correlations_ = band_correlations(values, picks, spectra.bands)
+        rows = single_target(training_rows(spectra, y, groups, min_samples=3), self._name)
+        values = rows.average(rows.rows_of(spectra).values)
+        target = centred(rows.average(rows.y))
+        correlations = BandCorrelations(values)
+        curve = correlations.with_targets(target[None])[0]
+
+        rule = self.rule(spectra)
+        # A regression on the bands still needs an intercept, and a degree of freedom for its error.
+        max_bands = rows.n_samples - 2
+        picks = rule.pick(curve[None], correlations, max_bands)[0]
+        positions = np.sort(picks[picks != NO_BAND])
+        if not len(positions):
+            # Where no extremum qualifies, the strongest band of all is kept.
+            positions = np.abs(curve).argmax(keepdims=True)
+
+        self.bands_ = spectra.bands[positions]
+        self.sections_ = rule.sections
+        self.target_ = rows.name
+        self.correlations_ = pd.Series(curve, pd.Index(spectra.bands, name=spectra.unit), name="r")
+        self.band_correlations_ = band_correlations(correlations, positions, spectra.bands)
 
     def _apply(self, spectra: Spectra) -> Spectra:
         return spectra.keep_bands(np.searchsorted(spectra.bands, self.bands_))
-
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """The correlation curve, with the chosen bands marked."""
-        known = self._input_spec
-        return plot_correlation(self.correlations_, known.runs, known.unit, self.target_, [], self.bands_, ax)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -194,20 +170,8 @@ class ExtremumSelector(Step):
         return tags
 
 
-def _joined(spectra: Spectra) -> Array:
-    """A second derivative repeats itself near a run's ends, where rounding alone would make extrema."""
-    some = spectra.values[evenly_spaced(len(spectra), 20)]
-    joined = np.diff(run_numbers(spectra.runs)) == 0
-    repeats = np.abs(np.diff(some, axis=1)).max(axis=0) <= 1e-7 * np.abs(some[:, 1:]).max(axis=0)
-    for run in spectra.runs:
-        links = slice(run.start, run.stop - 1)
-        joined[links] &= ~(
-            np.minimum.accumulate(repeats[links]) | np.minimum.accumulate(repeats[links][::-1])[::-1]
-        )
-    return joined
-
-
 def band_correlations(values: BandCorrelations, picks: Array, bands: Array) -> pd.DataFrame:
+    """The correlations among the bands at the positions `picks`."""
     labels = pd.Index(bands[picks])
-    units = safe_divide(values.deviations[:, picks], np.sqrt(values.squares[picks]))
-    return pd.DataFrame(units.T @ units, labels, labels)
+    unit_columns = safe_divide(values.deviations[:, picks], np.sqrt(values.squares[picks]))
+    return pd.DataFrame(unit_columns.T @ unit_columns, index=labels, columns=labels)

@@ -8,9 +8,11 @@ from tests.helpers import close
 
 def with_curve(curve, bands):
     """Spectra whose bands correlate with y exactly as `curve` says."""
-    basis = np.linalg.qr(np.column_stack([np.ones(30), np.random.default_rng(0).normal(size=(30, 2))]))[0]
-    values = np.outer(basis[:, 1], curve) + np.outer(basis[:, 2], np.sqrt(1 - curve**2))
-    return sp.Spectra(0.5 + values / 10, bands), basis[:, 1]
+    noise = np.random.default_rng(0).normal(size=(30, 2))
+    basis, _ = np.linalg.qr(np.column_stack([np.ones(30), noise]))
+    _, y, unrelated = basis.T
+    values = np.outer(y, curve) + np.outer(unrelated, np.sqrt(1 - curve**2))
+    return sp.Spectra(0.5 + values / 10, bands), y
 
 
 def bump(bands, centre, height):
@@ -29,10 +31,8 @@ def test_a_true_extremum_beats_a_stronger_edge():
 def test_both_signs_keep_their_distance(distance, bands):
     axis = np.arange(400.0, 701)
     spectra, y = with_curve(bump(axis, 500, 0.8) - bump(axis, 530, 0.6) - bump(axis, 620, 0.3), axis)
-    assert (
-        sp.ExtremumSelector([(400, 700)], signs="both", distance=distance).fit(spectra, y).bands_.tolist()
-        == bands
-    )
+    selector = sp.ExtremumSelector([(400, 700)], signs="both", distance=distance).fit(spectra, y)
+    assert selector.bands_.tolist() == bands
 
 
 def test_a_trough_above_zero_is_no_negative_extremum():
@@ -43,5 +43,11 @@ def test_a_trough_above_zero_is_no_negative_extremum():
 
 def test_the_cap_on_correlations_holds_and_water_bands_are_avoided(soils):
     selector = sp.ExtremumSelector(max_correlation=0.5).fit(Derivative(1, 21).transform(soils), "som")
-    assert len(selector.bands_) > 2 and np.abs(np.triu(selector.band_correlations_, 1)).max() <= 0.5
+    assert len(selector.bands_) > 2
+    assert np.abs(np.triu(selector.band_correlations_, 1)).max() <= 0.5
     assert not any(1350 <= band <= 1450 or 1800 <= band <= 1950 for band in selector.bands_)
+
+
+def test_the_selector_reads_its_groups(coarse):
+    with pytest.raises(ValueError, match="no_such_column"):
+        sp.ExtremumSelector().fit(coarse, "som", groups="no_such_column")
