@@ -1,10 +1,8 @@
-"""Continuum removal.
-
-Reference: Clark and Roush (1984), Journal of Geophysical Research 89, 6329–6340.
-"""
+"""Continuum removal."""
 
 import numpy as np
 
+from spectra._utils.arrays import Array
 from spectra.base.step import Step
 from spectra.core.conversion import convert
 from spectra.core.spectra import Spectra
@@ -15,24 +13,41 @@ class ContinuumRemoval(Step):
 
     Absorbance and Kubelka-Munk values become reflectance first.
 
-    >>> ContinuumRemoval().transform(Spectra([[0.2, 0.15, 0.4]], [500, 600, 700])).values.round(6)
+    References
+    ----------
+    Clark and Roush (1984), Journal of Geophysical Research 89, 6329–6340.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> dip = sp.Spectra([[0.2, 0.15, 0.4]], [500, 600, 700])
+    >>> sp.transforms.ContinuumRemoval().transform(dip).values.round(6)
     array([[1. , 0.5, 1. ]])
     """
 
     _kind = "continuum_removal"
 
     def _apply(self, spectra: Spectra) -> Spectra:
-        from spectral.algorithms.continuum import spectral_continuum
-
         if spectra.quantity in ("absorbance", "kubelka_munk"):
             spectra = convert(spectra, "reflectance", self._name)
-        values = spectra.values
-        hull = spectral_continuum(values, spectra.bands) if len(spectra.bands) > 2 and len(values) else values
-        below = values < hull
-        if (undefined := below & (hull <= 0)).any():
+        hull = _upper_hull(spectra)
+        below_hull = spectra.values < hull
+        undefined = below_hull & (hull <= 0)
+        if undefined.any():
             raise ValueError(
-                f"ContinuumRemoval needs a hull above 0, but {spectra._describe_first(undefined)}. Trim the noisy "
-                "ends, and apply this step before any that makes values negative."
+                f"ContinuumRemoval needs a hull above 0, but {spectra._describe_first(undefined)}. "
+                "Trim the noisy ends, and apply this step before any that makes values negative."
             )
-        removed = np.divide(values, hull, out=np.ones_like(values), where=below)
+        removed = np.ones_like(spectra.values)
+        np.divide(spectra.values, hull, out=removed, where=below_hull)
         return spectra.replace(values=removed, quantity=f"continuum-removed {spectra.quantity}")
+
+
+def _upper_hull(spectra: Spectra) -> Array:
+    """The height of each spectrum's convex hull at every band."""
+    from spectral.algorithms.continuum import spectral_continuum
+
+    # One or two points are their own hull.
+    if len(spectra.bands) <= 2 or not len(spectra):
+        return spectra.values
+    return spectral_continuum(spectra.values, spectra.bands)

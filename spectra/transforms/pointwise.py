@@ -11,9 +11,12 @@ from spectra.core.spectra import Spectra
 
 
 class Log(Step):
-    """The logarithm to base 10.
+    """The logarithm to base 10. Values of 0 or below are refused.
 
-    >>> Log().transform(Spectra([[0.1, 1.0]], [500, 600])).values
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> sp.transforms.Log().transform(sp.Spectra([[0.1, 1.0]], [500, 600])).values
     array([[-1.,  0.]])
     """
 
@@ -25,7 +28,14 @@ class Log(Step):
 
 
 class Reciprocal(Step):
-    """1/R."""
+    """One over each value, 1/R. Values of 0 or below are refused.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> sp.transforms.Reciprocal().transform(sp.Spectra([[0.25, 0.5]], [500, 600])).values
+    array([[4., 2.]])
+    """
 
     _kind = "reciprocal"
 
@@ -35,7 +45,14 @@ class Reciprocal(Step):
 
 
 class Sqrt(Step):
-    """The square root."""
+    """The square root. Values below 0 are refused.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> sp.transforms.Sqrt().transform(sp.Spectra([[0.04, 0.25]], [500, 600])).values
+    array([[0.2, 0.5]])
+    """
 
     _kind = "sqrt"
 
@@ -45,39 +62,63 @@ class Sqrt(Step):
 
 
 class _Conversion(Step):
-    source: ClassVar[str] = "reflectance"
-    result: ClassVar[str]
+    """A change from one measured quantity to another."""
+
+    _assumed_quantity: ClassVar[str] = "reflectance"
+    _output_quantity: ClassVar[str]
 
     def _spectra(self, X: Any) -> Spectra:
         spectra = super()._spectra(X)
         # A frame has no way to state its quantity, so the choice of step states it.
         if spectra.quantity == "unknown" and is_unlabelled_frame(X):
-            spectra.quantity = self.source
+            spectra.quantity = self._assumed_quantity
         return spectra
 
     def _apply(self, spectra: Spectra) -> Spectra:
-        return convert(spectra, self.result, self._name).replace()
+        converted = convert(spectra, self._output_quantity, self._name)
+        # A copy, since spectra that need no conversion come back as the user's own object.
+        return converted.replace()
 
 
 class Absorbance(_Conversion):
-    """Apparent absorbance, log(1/R). Absorbance passes through unchanged."""
+    """Apparent absorbance, log(1/R) to base 10. Absorbance passes through unchanged.
 
-    result = "absorbance"
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> sp.transforms.Absorbance().transform(sp.Spectra([[0.01, 0.1]], [500, 600])).values
+    array([[2., 1.]])
+    """
 
     _kind = "absorbance"
+    _output_quantity = "absorbance"
 
 
 class Reflectance(_Conversion):
-    """Reflectance from absorbance or Kubelka-Munk values. Reflectance passes through unchanged."""
+    """Reflectance from absorbance or Kubelka-Munk values. Reflectance passes through unchanged.
 
-    source, result = "absorbance", "reflectance"
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> absorbance = sp.Spectra([[2.0, 1.0]], [500, 600], quantity="absorbance")
+    >>> sp.transforms.Reflectance().transform(absorbance).values.round(6)
+    array([[0.01, 0.1 ]])
+    """
 
     _kind = "reflectance"
+    _assumed_quantity = "absorbance"
+    _output_quantity = "reflectance"
 
 
 class KubelkaMunk(_Conversion):
-    """The Kubelka-Munk function, (1 − R)² / 2R, of reflectance as a fraction."""
+    """The Kubelka-Munk function, (1 − R)² / 2R, of reflectance as a fraction.
 
-    result = "kubelka_munk"
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> sp.transforms.KubelkaMunk().transform(sp.Spectra([[0.2, 0.5]], [500, 600])).values.round(6)
+    array([[1.6 , 0.25]])
+    """
 
     _kind = "kubelka_munk"
+    _output_quantity = "kubelka_munk"

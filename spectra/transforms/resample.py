@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from spectra._utils.arrays import Array
@@ -13,40 +14,69 @@ from spectra.base.step import Step
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
 from spectra.records.fields import Field, Record
+from spectra.transforms.thinning import thinned
 
 # The share of a response that the spectra must cover: a band's centre may lie about a half-width from
 # their end.
 LEAST_COVER = 0.87
 _FWHM_IN_SIGMAS = 2 * np.sqrt(2 * np.log(2))
+# Far tails would only slow the product down with denormal numbers.
+_MIN_WEIGHT = 1e-15
+# A sensor has fewer bands than this share of those that the step was fitted on.
+_MAX_SENSOR_SHARE = 0.75
+# Labels that agree to so many decimals name the same band.
+_BAND_DECIMALS = 6
 
 
 def cell_edges(spectra: Spectra) -> tuple[Array, Array]:
-    """The stretch of the axis that each band stands for."""
-    low, high = spectra.bands.copy(), spectra.bands.copy()
+    """The stretch of the axis that each band stands for: half-way to its neighbour on either side."""
+    low = spectra.bands.copy()
+    high = spectra.bands.copy()
     for run in spectra.runs:
-        if len(halves := np.diff(spectra.bands[run]) / 2):
-            low[run] -= np.append(halves[0], halves)
-            high[run] += np.append(halves, halves[-1])
+        half_steps = np.diff(spectra.bands[run]) / 2
+        if len(half_steps):
+            # The first and last band of a run reach as far outwards as inwards.
+            low[run] -= np.append(half_steps[0], half_steps)
+            high[run] += np.append(half_steps, half_steps[-1])
     return low, high
 
 
 def gaussian_weights(spectra: Spectra, centres: Array, fwhm: Array) -> Array:
     """(old bands, new bands): the share of each Gaussian response that falls on each old band."""
-    low, high = (
-        special.ndtr((edge[:, None] - centres) * _FWHM_IN_SIGMAS / fwhm) for edge in cell_edges(spectra)
-    )
-    # Far tails would only slow the product down with denormal numbers.
-    return np.where(high - low > 1e-15, high - low, 0)
+
+    def share_below(edges: Array) -> Array:
+        return special.ndtr((edges[:, None] - centres) * _FWHM_IN_SIGMAS / fwhm)
+
+    low, high = cell_edges(spectra)
+    shares = share_below(high) - share_below(low)
+    return np.where(shares > _MIN_WEIGHT, shares, 0)
 
 
 class Resample(Step):
-    """Interpolate linearly to `bands` or, given `fwhm` (one width, or one for each), average through
-    Gaussians.
+    """Bring spectra onto other bands, by linear interpolation or through Gaussian responses.
 
     Bands that the spectra do not cover are refused by name.
 
-    >>> Resample([550]).transform(Spectra([[0.2, 0.4]], [500, 600])).values.round(6)
+    Parameters
+    ----------
+    bands : array-like
+        The new bands, in the axis's unit.
+    fwhm : float or array-like, optional
+        The full width at half maximum of the responses: one for all bands, or one for each.
+        None interpolates.
+
+    See Also
+    --------
+    spectra.to_sensor : Takes the bands and widths from an image or a satellite.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> line = sp.Spectra([[0.2, 0.4]], [500, 600])
+    >>> sp.transforms.Resample([550]).transform(line).values.round(6)
     array([[0.3]])
+    >>> sp.transforms.Resample([560, 665, 865], fwhm=30).transform(sp.example()).shape
+    (125, 3)
     """
 
     _kind = "resample"
@@ -56,49 +86,87 @@ class Resample(Step):
     )
 
     def __init__(self, bands: Any, fwhm: Any = None) -> None:
-        self.bands, self.fwhm = bands, fwhm
+        self.bands = bands
+        self.fwhm = fwhm
 
-    def _targets(self) -> tuple[Array, Array | None]:
-        bands = np.array(self.bands, float).ravel()
-        if not len(bands) or not np.isfinite(bands).all() or len(np.unique(bands)) < len(bands):
-            raise ValueError("bands must be one or more different numbers.")
-        if self.fwhm is None:
-            return np.sort(bands), None
-        if np.size(self.fwhm) not in (1, len(bands)) or not np.all(np.array(self.fwhm) > 0):
-            raise ValueError(f"fwhm must be one width above 0, or one for each of the {len(bands)} bands.")
-        return np.sort(bands), np.broadcast_to(np.array(self.fwhm, float), bands.shape)[np.argsort(bands)]
+    def transform(self, X: Any) -> Spectra | pd.DataFrame:
+        """Bring spectra onto the new bands.
 
-    def _apply(self, spectra: Spectra) -> Spectra:
-        bands, fwhm = self._targets()
-        if fwhm is None:
-            lacking = locate(spectra.bands, spectra.runs, bands)[2] > 1e-9 * bands
-        else:
-            weights = gaussian_weights(spectra, bands, fwhm)
-            lacking = weights.sum(axis=0) < LEAST_COVER
-        if lacking.any():
-            covered = axis.describe_runs(spectra.bands, spectra.runs, spectra.unit)
-            raise ValueError(
-                f"The bands {format_list(map(axis.band_label, bands[lacking]), 12, quote=False)} are not covered "
-                f"by these spectra ({covered}). Leave them out of bands, as to_sensor does."
-            )
-        if fwhm is None:
-            values = interpolation(spectra.bands, spectra.runs, bands, 2)(spectra.values)
-        else:
-            values = spectra.values @ (weights / weights.sum(axis=0))
-        return spectra.replace(values=values, bands=bands, breaks=self._breaks(spectra))
+        Parameters
+        ----------
+        X : Spectra or DataFrame
+            Once the step is fitted, Spectra that already have the new bands, as the sensor's own do,
+            pass through.
 
-    def _breaks(self, spectra: Spectra) -> tuple[float, ...]:
-        return tuple(float(spectra.bands[run.start - 1 : run.start + 1].mean()) for run in spectra.runs[1:])
+        Returns
+        -------
+        Spectra or DataFrame
+            The kind of container that was given.
 
-    def transform(self, X: Any) -> Any:
-        """Spectra that already have the new bands, as the sensor's own do, pass through."""
-        if hasattr(self, "_output_spec") and isinstance(X, Spectra) and self._from_sensor(X):
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> step = sp.transforms.Resample([560, 665], fwhm=30).fit(sp.example())
+        >>> step.transform(sp.Spectra([[0.2, 0.3]], [560, 665])).values
+        array([[0.2, 0.3]])
+        """
+        if self._is_fitted() and isinstance(X, Spectra) and self._from_sensor(X):
             return self._output_spec.conform(X, self._name)
         return super().transform(X)
 
     def _from_sensor(self, spectra: Spectra) -> bool:
-        there = np.isin(self._output_spec.bands.round(6), spectra.bands.round(6)).all()
-        return bool(there and len(spectra.bands) < 0.75 * len(self._input_spec.bands))
+        new_bands = self._output_spec.bands.round(_BAND_DECIMALS)
+        has_new_bands = np.isin(new_bands, spectra.bands.round(_BAND_DECIMALS)).all()
+        has_few_bands = len(spectra.bands) < _MAX_SENSOR_SHARE * len(self._input_spec.bands)
+        return bool(has_new_bands and has_few_bands)
 
     def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
-        self._output_spec = InputSpec.of(self._apply(spectra[:: max(1, len(spectra) // 100)]))
+        self._output_spec = InputSpec.of(self._apply(thinned(spectra)))
+
+    def _apply(self, spectra: Spectra) -> Spectra:
+        bands, fwhm = self._sorted_bands_and_widths()
+        if fwhm is None:
+            values = _interpolate(spectra, bands)
+        else:
+            values = _average_through_gaussians(spectra, bands, fwhm)
+        breaks = axis.gap_midpoints(spectra.bands, spectra.runs)
+        return spectra.replace(values=values, bands=bands, breaks=breaks)
+
+    def _sorted_bands_and_widths(self) -> tuple[Array, Array | None]:
+        bands = np.array(self.bands, float).ravel()
+        has_repeats = len(np.unique(bands)) < len(bands)
+        if not len(bands) or not np.isfinite(bands).all() or has_repeats:
+            raise ValueError("bands must be one or more different numbers.")
+        order = np.argsort(bands)
+        if self.fwhm is None:
+            return bands[order], None
+
+        if np.size(self.fwhm) not in (1, len(bands)) or not np.all(np.array(self.fwhm) > 0):
+            raise ValueError(f"fwhm must be one width above 0, or one for each of the {len(bands)} bands.")
+        widths = np.broadcast_to(np.array(self.fwhm, float), bands.shape)
+        return bands[order], widths[order]
+
+
+def _interpolate(spectra: Spectra, bands: Array) -> Array:
+    _, _, distance_outside = locate(spectra.bands, spectra.runs, bands)
+    rounding_error = 1e-9 * bands
+    _refuse_uncovered(spectra, bands[distance_outside > rounding_error])
+    interpolate = interpolation(spectra.bands, spectra.runs, bands, 2)
+    return interpolate(spectra.values)
+
+
+def _average_through_gaussians(spectra: Spectra, centres: Array, fwhm: Array) -> Array:
+    weights = gaussian_weights(spectra, centres, fwhm)
+    cover = weights.sum(axis=0)
+    _refuse_uncovered(spectra, centres[cover < LEAST_COVER])
+    return spectra.values @ (weights / cover)
+
+
+def _refuse_uncovered(spectra: Spectra, uncovered: Array) -> None:
+    if len(uncovered):
+        labels = format_list(map(axis.band_label, uncovered), 12, quote=False)
+        covered = axis.describe_runs(spectra.bands, spectra.runs, spectra.unit)
+        raise ValueError(
+            f"The bands {labels} are not covered by these spectra ({covered}). "
+            "Leave them out of bands, as to_sensor does."
+        )
