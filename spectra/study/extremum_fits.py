@@ -14,7 +14,7 @@ from spectra.numerics.least_squares import SweptFits
 from spectra.numerics.metrics import f_statistic
 from spectra.samples.folds import Folds
 from spectra.selection.bands.correlations import BandCorrelations
-from spectra.selection.bands.extrema import ExtremumRule
+from spectra.selection.bands.extremum_rule import ExtremumRule
 from spectra.selection.terms.criteria import Criterion
 from spectra.selection.terms.elimination import eliminate
 
