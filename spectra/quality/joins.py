@@ -44,8 +44,13 @@ def stated_joins(samples: pd.DataFrame) -> pd.Series:
     return cells.astype(object).fillna("").astype(str).str.replace(";", " ")
 
 
-def steps_at(values: Array, bands: Array, runs: list[slice], joins: Sequence[float]) -> tuple[Array, Array]:
-    """The first band after each join that lies within a run, and each spectrum's step there."""
+def steps_at(
+    values: Array, bands: Array, runs: list[slice], joins: Sequence[float], side_bands: int = _SIDE
+) -> tuple[Array, Array]:
+    """The first band after each join that lies within a run, and each spectrum's step there.
+
+    A step is measured between lines through `side_bands` bands on either side.
+    """
     run_of_band = run_numbers(runs)
     cuts = np.unique(np.searchsorted(bands, np.add(joins, 1e-6)))
     cuts = cuts[(cuts > 0) & (cuts < len(bands))]
@@ -54,7 +59,7 @@ def steps_at(values: Array, bands: Array, runs: list[slice], joins: Sequence[flo
         return cuts, np.empty((len(values), 0))
     edges = np.unique([*cuts, *(run.start for run in runs), len(bands)])
     at, middle = np.searchsorted(edges, cuts), (bands[cuts - 1] + bands[cuts]) / 2
-    left = local_polynomial(bands, middle, np.maximum(cuts - _SIDE, edges[at - 1]), cuts, 1, 0)
-    right = local_polynomial(bands, middle, cuts, np.minimum(cuts + _SIDE, edges[at + 1]), 1, 0)
+    left = local_polynomial(bands, middle, np.maximum(cuts - side_bands, edges[at - 1]), cuts, 1, 0)
+    right = local_polynomial(bands, middle, cuts, np.minimum(cuts + side_bands, edges[at + 1]), 1, 0)
     sides = [(values[:, side.sources] * side.weights).sum(axis=2) for side in (left, right)]
     return cuts, sides[1] - sides[0]

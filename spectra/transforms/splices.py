@@ -58,7 +58,7 @@ class SpliceCorrection(Step):
     def _apply(self, spectra: Spectra) -> Spectra:
         values = spectra.values.copy()
         for rows, joins in self._rows_by_joins(spectra):
-            cuts, steps = steps_at(spectra.values[rows], spectra.bands, spectra.runs, joins)
+            cuts, steps = steps_at(spectra.values[rows], spectra.bands, spectra.runs, joins, self._side_bands)
             shifts = self._shifts(spectra, cuts, steps)
             edges = [0, *cuts, len(spectra.bands)]
             for detector, (start, stop) in enumerate(pairwise(edges)):

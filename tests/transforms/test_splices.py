@@ -23,3 +23,12 @@ def test_steps_at_detector_joins_vanish(joins, stated):
     samples = pd.DataFrame({"joins": [" ".join(map(str, joins))]}) if stated else None
     corrected = t.SpliceCorrection().fit_transform(sp.Spectra(stepped, NM, samples=samples))
     close(corrected.values[0], smooth, 1e-4)
+
+
+def test_a_fitted_step_measures_with_its_own_number_of_side_bands():
+    # Straight for two bands on either side of the join, and bent beyond them.
+    bent = 0.3 + 0.001 * np.maximum(NM - 1002, 0)
+    spectra = sp.Spectra(bent, NM)
+    step = t.SpliceCorrection([1000]).fit(spectra)
+    step._side_bands = 2
+    close(step.transform(spectra), spectra)
