@@ -62,7 +62,7 @@ class Image:
                 raise ValueError("its header marks every band as bad.")
 
         positions = positions[is_usable]
-        holds_data = _holds_data(stored_sample[:, positions])
+        has_data = holds_data(stored_sample[:, positions])
         sample = stored_sample * gains + offsets
         image = cls(
             file=file,
@@ -72,7 +72,7 @@ class Image:
             breaks=_breaks(bands, is_usable),
             gains=gains,
             offsets=offsets,
-            sample=sample[np.ix_(holds_data, positions)],
+            sample=sample[np.ix_(has_data, positions)],
         )
         if not is_usable.all():
             image.notes = (f"Bad or empty in the image: {axis.describe_mask(bands, ~is_usable, 'nm')}.",)
@@ -164,7 +164,7 @@ def _sample_pixels(file: EnviFile) -> Array:
     return np.where((values == file.no_data) | np.isinf(values), np.nan, values)
 
 
-def _holds_data(pixels: Array) -> Array:
+def holds_data(pixels: Array) -> Array:
     """A pixel that is the same in every band is a fill, whether or not the header says so."""
     highest = np.fmax.reduce(pixels, axis=1)
     if pixels.shape[1] == 1:
@@ -175,7 +175,7 @@ def _holds_data(pixels: Array) -> Array:
 
 def _is_empty_band(pixels: Array) -> Array:
     """Processors blank the water bands, often without listing them as bad."""
-    pixels = pixels[_holds_data(pixels)]
+    pixels = pixels[holds_data(pixels)]
     if len(pixels) < 2:
         return np.zeros(pixels.shape[1], bool)
     is_missing = np.isnan(pixels).all(axis=0)

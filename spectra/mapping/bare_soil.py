@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from spectra._utils.arrays import Array, evenly_spaced
+from spectra.formats.image import holds_data
 
 MASKS = (
     "mapped",
@@ -119,8 +120,11 @@ class CoverRule:
 
     def _is_fill(self, values: Array) -> Array:
         if len(set(self.columns)) == 1:
-            return np.zeros(len(values), bool)
-        return values.min(axis=1) == values.max(axis=1)
+            # The same band in several columns is no fill for being equal to itself.
+            values = values[:, :1]
+        # A missing value counts only where it is needed: at a probe, or at a band of the model.
+        is_complete = ~np.isnan(values).any(axis=1)
+        return is_complete & ~holds_data(values)
 
     def _has(self, *names: str) -> bool:
         return all(name in self.wavelengths for name in names)
