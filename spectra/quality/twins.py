@@ -26,6 +26,7 @@ _ODDS_WITHOUT_REPLICATES = 2
 _SIGNIFICANCE = 1e-3
 # Farther pairs can be replicates, but are no evidence that a set has any.
 _CLEARLY_NEAR = 0.65
+_WIDENING = 1.25
 # Even a single pair counts at this relative distance, if no control is as near.
 _NEAR_COPY = 0.1
 _MIN_FEATURES_OF_NEAR_COPY = 20
@@ -160,9 +161,9 @@ def _radius_of_replicates(to_equal: Array, to_control: Array) -> float:
     if n_equal[best] > len(to_equal) / 2:
         # Where replicates are the rule, an equal value is likelier than not to be one more.
         best = int(np.argmax(n_equal - n_controls))
-    # A sample's other scans lie farther than its nearest, so the radius reaches halfway to the next control.
+    # A sample's other scans lie farther than its nearest, so the radius is widened short of the next control.
     next_control = to_control[min(n_controls[best], len(to_control) - 1)]
-    return float(max(to_equal[best], np.sqrt(to_equal[best] * next_control)))
+    return float(np.clip(next_control / _WIDENING**2, to_equal[best], to_equal[best] * _WIDENING**2))
 
 
 def pairs_in_tight_clusters(features: Array) -> Array:

@@ -67,7 +67,8 @@ def same_partition(codes, expected):
 @pytest.mark.parametrize("column", ["sample", "code", None])
 @pytest.mark.parametrize("times", [2, 3, 5])
 def test_scans_are_found_whatever_their_column_is_called(coarse, column, times):
-    scans, soil = rescanned(coarse, times, column=column)
+    # Two neighbouring soils of the example agree in every lab value, and no search could part them.
+    scans, soil = rescanned(coarse[~coarse.samples.duplicated()], times, column=column)
     assert same_partition(training_rows(scans, "som").sample_codes, soil)
     assert same_partition(find_grouping(scans).sample_codes, soil)
 
