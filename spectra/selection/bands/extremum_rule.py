@@ -126,7 +126,7 @@ class ExtremumRule:
         is_open = favourites.strengths > 0
         needs_another = ruled_out & is_open
 
-        for slot_number in np.flatnonzero(needs_another.any(axis=0)):
+        for slot_number in np.flatnonzero(needs_another.any(axis=0)).tolist():
             slot = favourites.slots[slot_number]
             fits = np.flatnonzero(needs_another[:, slot_number])
             near_each_pick = self._too_near(slot.section, picks[fits, :, None])  # (fits, picks, bands)
