@@ -26,6 +26,14 @@ _MIN_WEIGHT = 1e-15
 _MAX_SENSOR_SHARE = 0.75
 # Labels that agree to so many decimals name the same band.
 _BAND_DECIMALS = 6
+# Within the width of one response, a sensor has up to so many bands, and up to so many that the step
+# does not ask for. A grid with more is a laboratory's.
+_MAX_SENSOR_BANDS_IN_WIDTH = 10
+_MAX_OTHER_BANDS_IN_WIDTH = 2
+# It takes so many bands within its width to trace a Gaussian.
+_MIN_BANDS_IN_WIDTH = 2
+# Spacings that differ by no more than this factor are the same, but for rounded labels.
+_SAME_SPACING = 1.01
 
 
 def cell_edges(spectra: Spectra) -> tuple[Array, Array]:
@@ -96,7 +104,8 @@ class Resample(Step):
         ----------
         X : Spectra or DataFrame
             Once the step is fitted, Spectra that already have the new bands, as the sensor's own do,
-            pass through.
+            pass through. With `fwhm`, a trimmed or another fine grid is averaged like the fitted one,
+            as long as it covers the responses.
 
         Returns
         -------
@@ -115,10 +124,48 @@ class Resample(Step):
         return super().transform(X)
 
     def _from_sensor(self, spectra: Spectra) -> bool:
-        new_bands = self._output_spec.bands.round(_BAND_DECIMALS)
-        has_new_bands = np.isin(new_bands, spectra.bands.round(_BAND_DECIMALS)).all()
+        """Whether these are the sensor's own bands, and no grid that merely has points at its centres."""
+        assert self._input_spec is not None
+        centres, fwhm = self._sorted_bands_and_widths()
+        is_centre = np.isin(spectra.bands.round(_BAND_DECIMALS), centres.round(_BAND_DECIMALS))
+        has_every_centre = is_centre.sum() == len(centres)
         has_few_bands = len(spectra.bands) < _MAX_SENSOR_SHARE * len(self._input_spec.bands)
-        return bool(has_new_bands and has_few_bands)
+        if not (has_every_centre and has_few_bands):
+            return False
+        if fwhm is None or is_centre.all():
+            return True
+
+        # A sensor may have more bands than the step asks for, but they do not crowd its responses.
+        n_in_width = _mean_count_in_widths(spectra.bands, centres, fwhm)
+        n_others_in_width = _mean_count_in_widths(spectra.bands[~is_centre], centres, fwhm)
+        is_fine_grid = (
+            n_in_width > _MAX_SENSOR_BANDS_IN_WIDTH or n_others_in_width > _MAX_OTHER_BANDS_IN_WIDTH
+        )
+        is_trimmed_fitted_grid = n_others_in_width >= 1 and self._as_fine_as_fitted(spectra, centres).all()
+        return not (is_fine_grid or is_trimmed_fitted_grid)
+
+    def _conform(self, X: Any) -> Spectra:
+        """Spectra that cannot be brought onto the fitted axis keep their own, if the Gaussians can use it."""
+        assert self._input_spec is not None
+        spectra = self._input_spec.accept(X, self._name)
+        try:
+            spectra = self._input_spec.match_axis(spectra, self._name)
+        except ValueError:
+            if not self._traces_responses(spectra):
+                raise
+        return self._input_spec.match_quantity(spectra, self._name)
+
+    def _traces_responses(self, spectra: Spectra) -> bool:
+        """Whether the grid is fine enough for every Gaussian. `_apply` checks that it covers them."""
+        centres, fwhm = self._sorted_bands_and_widths()
+        if fwhm is None or spectra.unit != self._output_spec.unit:
+            return False
+        is_fine = _spacing_at(spectra, centres) <= fwhm / _MIN_BANDS_IN_WIDTH
+        return bool((is_fine | self._as_fine_as_fitted(spectra, centres)).all())
+
+    def _as_fine_as_fitted(self, spectra: Spectra, centres: Array) -> Array:
+        assert self._input_spec is not None
+        return _spacing_at(spectra, centres) <= _SAME_SPACING * _spacing_at(self._input_spec, centres)
 
     def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
         self._output_spec = InputSpec.of(self._apply(thinned(spectra)))
@@ -145,6 +192,18 @@ class Resample(Step):
             raise ValueError(f"fwhm must be one width above 0, or one for each of the {len(bands)} bands.")
         widths = np.broadcast_to(np.array(self.fwhm, float), bands.shape)
         return bands[order], widths[order]
+
+
+def _spacing_at(grid: Spectra | InputSpec, centres: Array) -> Array:
+    nearest, _, _ = locate(grid.bands, grid.runs, centres)
+    return axis.local_steps(grid.bands, grid.runs)[nearest]
+
+
+def _mean_count_in_widths(bands: Array, centres: Array, fwhm: Array) -> float:
+    """How many of `bands` lie within the full width at half maximum of a response, on average."""
+    starts = np.searchsorted(bands, centres - fwhm / 2)
+    stops = np.searchsorted(bands, centres + fwhm / 2, "right")
+    return float(np.mean(stops - starts))
 
 
 def _interpolate(spectra: Spectra, bands: Array) -> Array:
