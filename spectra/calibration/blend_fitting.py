@@ -23,7 +23,8 @@ from spectra.calibration.pretreatments import Pretreated
 from spectra.calibration.target_transforms import TargetTransforms
 from spectra.calibration.views import BlendPlan, View, ViewSpec
 from spectra.numerics.embedding import principal_axes
-from spectra.numerics.gp_kernel import FittedGP, Matern, fit_gp
+from spectra.numerics.gp_kernel import FittedGP, fit_gp
+from spectra.numerics.matern import Matern
 
 _LENGTH_SCALES = (3, 20)
 # The pull towards equal weights, as a number of samples' worth of evidence.

@@ -1,27 +1,41 @@
 """Turn columns into points between which distances are meaningful."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from spectra._utils.arrays import Array, centred, column_scales, evenly_spaced, sum_squares
 from spectra.records.fields import Field, Fields, Nullable, Numbers
 
-_MOST_AXES, _MOST_ROWS = 100, 5000
+# These bound the time that a large library takes.
+_MAX_AXES = 100
+_MAX_ROWS = 5000
+# An axis with less than this share of the first one's sum of squares is rounding error.
+_MIN_AXIS_SHARE = 1e-12
+# Whitening adds this share of the first sum of squares to each, so that the faintest axes stay faint.
+_WHITENING_FLOOR = 1e-7
 
 
-def principal_axes(deviations: Array, most: int) -> tuple[Array, Array]:
-    """Up to `most` sums of squares, descending, and their axes in columns.
+def principal_axes(deviations: Array, max_axes: int) -> tuple[Array, Array]:
+    """Up to `max_axes` sums of squares, descending, and their axes in columns.
 
     Axes of rounding error are left out.
     """
-    wide = deviations.shape[1] > len(deviations)
-    products = deviations @ deviations.T if wide else deviations.T @ deviations
-    squares, vectors = np.linalg.eigh(products)
-    keep = np.flatnonzero(squares > 1e-12 * squares[-1])[::-1][:most]
-    squares, vectors = squares[keep], vectors[:, keep]
-    return squares, deviations.T @ vectors / np.sqrt(squares) if wide else vectors
+    n_rows, n_columns = deviations.shape
+    is_wide = n_columns > n_rows
+    # XXᵀ and XᵀX have the same eigenvalues, so the smaller one is decomposed.
+    products = deviations @ deviations.T if is_wide else deviations.T @ deviations
+    eigenvalues, eigenvectors = np.linalg.eigh(products)  # ascending
+
+    above_rounding = np.flatnonzero(eigenvalues > _MIN_AXIS_SHARE * eigenvalues[-1])
+    kept = np.flip(above_rounding)[:max_axes]
+    sums_of_squares = eigenvalues[kept]
+    vectors = eigenvectors[:, kept]
+    if is_wide:
+        # The eigenvectors of XXᵀ are the scores, at unit length.
+        return sums_of_squares, deviations.T @ vectors / np.sqrt(sums_of_squares)
+    return sums_of_squares, vectors
 
 
 @dataclass
@@ -39,18 +53,26 @@ class Embedding:
     )
 
     @classmethod
-    def learn(cls, columns: Array, whitening: float = 0, *, standardise: bool = True) -> "Embedding":
+    def learn(cls, columns: Array, whitening: float = 0, *, standardise: bool = True) -> Self:
         """`whitening` evens out the principal components: not at all at 0, and fully at 1."""
         deviations = centred(columns)
+        # Exactly what `centred` took off, so that a constant column maps to zero.
+        means = columns[0] - deviations[0]
         scales = column_scales(deviations) if standardise else np.ones(columns.shape[1])
-        result = cls(columns[0] - deviations[0], scales)
-        deviations = deviations[evenly_spaced(len(columns), _MOST_ROWS)] / scales
-        if whitening and deviations.any():
-            squares, axes = principal_axes(deviations, _MOST_AXES)
-            result.rotation = axes * (squares + 1e-7 * squares[0]) ** (-whitening / 2)
-            deviations = deviations @ result.rotation
-        result.scales = scales * (np.sqrt(2 * sum_squares(deviations).mean()) or 1)
-        return result
+        points = deviations[evenly_spaced(len(columns), _MAX_ROWS)] / scales
+
+        rotation = None
+        if whitening and points.any():
+            sums_of_squares, axes = principal_axes(points, _MAX_AXES)
+            floor = _WHITENING_FLOOR * sums_of_squares[0]
+            rotation = axes * (sums_of_squares + floor) ** (-whitening / 2)
+            points = points @ rotation
+
+        # The mean squared distance between points is twice that from their centre.
+        typical_distance = np.sqrt(2 * sum_squares(points).mean())
+        if typical_distance > 0:
+            scales = scales * typical_distance
+        return cls(means, scales, rotation)
 
     def __call__(self, columns: Array) -> Array:
         points = columns - self.means

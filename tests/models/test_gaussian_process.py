@@ -1,34 +1,47 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import spectra as sp
-from spectra.numerics import gp_kernel
 from tests.helpers import close
 
 
-@pytest.mark.parametrize(
-    ("tuned", "exact", "tolerance"), [(800, 4500, 1e-7), (30, 4500, 1e-7), (30, 40, 1e-3)]
-)
-def test_each_route_equals_refits_by_scikit_learn(monkeypatch, tuned, exact, tolerance):
-    monkeypatch.setattr(gp_kernel, "_MOST_TUNED", tuned)
-    monkeypatch.setattr(gp_kernel, "_MOST_EXACT", exact)
+@pytest.fixture
+def table():
+    """Columns of unequal scale, and a target whose mean is far from zero."""
     rng = np.random.default_rng(0)
-    points = rng.normal(0, 0.4, (70, 3)).astype(np.float32).astype(float)
-    y, units, form = (
-        np.sin(4 * points[:, 0]) + rng.normal(0, 0.3, 70),
-        np.arange(70) % 30,
-        gp_kernel.Matern.with_length(2),
-    )
-    process, residuals = gp_kernel.fit_gp(points, y[:, None], units, [form])
-    peer = GaussianProcessRegressor(
-        form.height * kernels.Matern(2, nu=1.5), alpha=process.noise[0], optimizer=None
-    )
-    close(process.predict(points + 0.1)[:, 0], peer.fit(points, y).predict(points + 0.1), tolerance)
-    for unit in (0, 29):
-        out = units == unit
-        close(residuals[out, 0], y[out] - peer.fit(points[~out], y[~out]).predict(points[out]), tolerance)
+    X = rng.normal(size=(60, 3)) * [1, 10, 100]
+    y = 50 + np.sin(2 * X[:, 0]) + rng.normal(0, 0.2, 60)
+    return X, y
+
+
+def test_it_equals_scikit_learn_on_standardised_columns_and_a_centred_target(table):
+    X, y = table
+    train = X[:50]
+    y = y[:50]
+    model = sp.GaussianProcess(2, whitening=0).fit(train, y)
+
+    points = (X - train.mean(axis=0)) / train.std(axis=0)
+    mean_squared_distance = 2 * pdist(points[:50], "sqeuclidean").sum() / 50**2
+    points /= np.sqrt(mean_squared_distance)
+    kernel = 2**2 / 1.5 * kernels.Matern(2, nu=1.5)
+    peer = GaussianProcessRegressor(kernel, alpha=model.noise_, optimizer=None)
+    peer.fit(points[:50], y - y.mean())
+    # The model keeps its points in single precision.
+    close(model.predict(X[50:]), peer.predict(points[50:]) + y.mean(), 1e-6)
+
+
+def test_far_from_all_samples_it_predicts_their_mean(table):
+    X, y = table
+    close(sp.GaussianProcess().fit(X, y).predict(X[:1] + 1e6), [y.mean()])
 
 
 def test_it_learns_soil_organic_matter(coarse):
     assert sp.cross_validate(sp.GaussianProcess(), coarse, "som", cv=5).metrics["r2"] > 0.8
+
+
+@pytest.mark.parametrize("parameters", [{"whitening": -0.1}, {"whitening": 1.1}, {"length_scale": 0}])
+def test_impossible_parameters_are_refused(table, parameters):
+    with pytest.raises(ValueError, match="whitening must lie from 0 to 1 and length_scale above 0"):
+        sp.GaussianProcess(**parameters).fit(*table)
