@@ -15,7 +15,7 @@ from spectra.calibration.pretreatments import (
     Pretreated,
 )
 from spectra.calibration.target_transforms import TargetTransforms
-from spectra.models.pls.cross_validation import PLSData
+from spectra.models.pls.data import PLSData
 from spectra.models.pls.estimator import PLS
 from spectra.samples.folds import Folds, assign_folds
 

@@ -8,18 +8,21 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import linalg
 
 from spectra._utils.arguments import check_choice, check_count
-from spectra._utils.arrays import Array, column_scales, sum_squares
-from spectra._utils.parallel import one_blas_thread
+from spectra._utils.arrays import Array, sum_squares
 from spectra.base.assessment import Assessment, Flag, conformal_quantile, flag_limit
 from spectra.base.regressor import Regressor
-from spectra.models.pls.cross_validation import PLSErrors, prepared
+from spectra.models.pls.cross_validation import RULES, PLSErrors
+from spectra.models.pls.data import prepare_data
+from spectra.models.pls.factors import fit_factors
 from spectra.models.pls.plots import PLSPlots
 from spectra.records.fields import INTEGER, NUMBER, Field, Fields, Nullable, Numbers, Record
 from spectra.records.values import LABELS, SAMPLE_IDS, Plain
-from spectra.samples.folds import Folds
+
+# The limit of Q is raised by this share of a sample's mean sum of squares. Otherwise, where the factors
+# leave no residual, rounding error would be flagged.
+_Q_ROUNDING_SHARE = 1e-10
 
 
 @dataclass
@@ -38,32 +41,62 @@ class HeldOutLimits:
 
 
 class PLS(PLSPlots):
-    """PLS for one or many responses. Replicate scans are averaged.
+    """Partial least-squares regression for one or many responses. Replicate scans are averaged.
+
+    The model is X = T Pᵀ + E and Y = T Qᵀ + F, for centred (and perhaps scaled) X and Y. Its factors, also
+    called components, are numbered from 1.
 
     Parameters
     ----------
     n_components : int, optional
-        None chooses by cross-validation. More than the data's rank are capped at it.
+        By default the count is chosen by cross-validation. More than the data's rank are capped at it.
     scale : bool
         Scale predictors and responses to unit variance, as columns in different units need.
-    cv, max_components, rule
-        Of that cross-validation. `rule` is "minimum", or "one_se" for the fewest components within one
-        standard error of it.
+    cv : int, "loo" or a scikit-learn splitter
+        The folds that choose the count, and that give held-out errors, intervals and jack-knife errors.
+    max_components : int
+        The highest count that cross-validation tries.
+    rule : {"minimum", "one_se"}
+        Choose the count with the least held-out error, or the fewest within one standard error of it.
+    target_unit : str, optional
+        The unit of the lab values, such as "g/kg", for labels and the model file.
 
     Attributes
     ----------
-    n_components_
-    coef_, intercept_ : in the columns' own units, so that `X @ coef_ + intercept_` is the prediction.
-    x_scores_, y_scores_, x_loadings_, y_loadings_, x_weights_ : T, U, P, Q and W, as DataFrames.
-    x_residuals_, y_residuals_ : E and F, in the units of the fit (standard ones if `scale`).
-    explained_variance_ : the share of X, of Y and of each response for each factor, and the correlation
-        of t with u.
-    vip_, q2_, errors_ : variable importance; held-out R²; and the errors for each count of components.
+    n_components_ : int
+        The count of factors in the model.
+    targets_ : list
+        The names of the responses.
+    coef_ : array
+        In the columns' own units, so that `X @ coef_ + intercept_` is the prediction. With many responses
+        it has a column for each.
+    intercept_ : float or array
+        One for each response.
+    x_scores_, y_scores_ : DataFrame
+        T and U, with a row for each sample and a column for each factor.
+    x_loadings_, y_loadings_, x_weights_ : DataFrame
+        P, Q and W, with a column for each factor.
+    x_residuals_, y_residuals_ : DataFrame
+        E and F, in the units of the fit (standard ones if `scale`).
+    explained_variance_ : DataFrame
+        For each factor: its share of X, of Y and of each response, and the correlation of t with u.
+    vip_ : Series
+        The variable importance in the projection of each column.
+    q2_ : float or Series
+        The held-out R² of each response.
+    errors_ : PLSErrors
+        The held-out errors for each count of components.
+
+    See Also
+    --------
+    pls_cross_validate : The held-out errors alone.
+    LocalPLS : A model for each new spectrum, on its nearest neighbours.
 
     Examples
     --------
-    >>> from spectra import example
-    >>> PLS(5).fit(example(), "som").x_scores_.shape
+    >>> import spectra as sp
+    >>> model = sp.PLS(5).fit(sp.example(), "som")
+    >>> model.x_scores_.shape
     (125, 5)
     """
 
@@ -100,62 +133,56 @@ class PLS(PLSPlots):
         rule: str = "minimum",
         target_unit: str | None = None,
     ) -> None:
-        self.n_components, self.scale, self.cv = n_components, scale, cv
-        self.max_components, self.rule, self.target_unit = max_components, rule, target_unit
+        self.n_components = n_components
+        self.scale = scale
+        self.cv = cv
+        self.max_components = max_components
+        self.rule = rule
+        self.target_unit = target_unit
 
     def _fit(self, X: Any, y: Any, groups: Any) -> None:
         check_count("max_components", self.max_components)
-        check_choice("rule", self.rule, ("minimum", "one_se"))
-        matrix, data = self._prepare(X, y, groups)
-        self._problem, self._x_means, self._x_scales = prepared(matrix, data, self.scale)
-        self._data, self._errors, self.notes_ = data, None, data.notes()
+        check_choice("rule", self.rule, RULES)
+        matrix, rows = self._prepare(X, y, groups)
+        self._training_rows = rows
+        self._pls_data, self._x_means, self._x_scales = prepare_data(matrix, rows, self.scale)
+        self.targets_ = rows.names
+        self._sample_ids = rows.ids[rows.first_scans]
+        # These two need cross-validation, and are made on first use.
+        self._errors = None
         self._limits: HeldOutLimits | None = None
-        self.targets_, self._sample_ids = data.names, data.ids[data.first_scans]
-        if self.n_components is not None:
-            check_count("n_components", self.n_components)
-        self._extract(min(self.n_components or self.errors_.best(self.rule), *self._problem.deviations.shape))
-        if self.n_components_ < (self.n_components or 0):
+
+        self._fit_factors(self._wanted_components())
+        if self.n_components is not None and self.n_components_ < self.n_components:
             self.notes_ += (
                 f"The data support only {self.n_components_} of the {self.n_components} components asked "
                 "for.",
             )
-        if data.y.ndim == 1:
-            self.coef_, self.intercept_ = self.coef_[:, 0], float(self.intercept_[0])
+        if rows.y.ndim == 1:
+            self.coef_ = self.coef_[:, 0]
+            self.intercept_ = float(self.intercept_[0])
 
-    def _extract(self, count: int) -> None:
-        X, Y = self._problem.deviations, self._problem.Y
-        _, fit, _ = next(self._problem.fits(Folds.none(len(X)), count))
-        count = int(fit.scores[0].any(axis=1).sum())
-        if not count:
-            raise ValueError("PLS finds nothing to fit: the predictors are the same for every sample.")
-        scores, mixing, loadings = (
-            fit.scores[0, :count],
-            fit.mixing[0, :count, :count],
-            fit.y_loadings[0, :count],
-        )
-        weights, x_loadings = np.split(np.vstack([fit.duals[0, :count], scores]) @ X, 2)
-        with one_blas_thread():
-            rotations = linalg.solve_triangular(mixing, weights, lower=True, check_finite=False)
-        self.coef_ = rotations.T @ loadings / self._x_scales[:, None]
-        self.intercept_ = fit.y_means[0] - self._x_means @ self.coef_
-        # Weights get unit length, and each factor the sign that makes its largest response loading positive.
-        y_deviations = Y - fit.y_means
-        y_scales = column_scales(y_deviations)
-        loadings = loadings / y_scales if self.scale else loadings
-        signs = np.where(loadings[np.arange(count), np.abs(loadings).argmax(axis=1)] < 0, -1, 1)[:, None]
-        lengths = np.sqrt(sum_squares(weights))[:, None] * signs
-        sizes = np.diag(mixing)[:, None] / lengths
-        self.n_components_, self._y_means, self._y_scales = count, fit.y_means[0], y_scales
-        self._scores, self._x_loadings, self._y_loadings = (
-            (scores * sizes).T,
-            (x_loadings / sizes).T,
-            (loadings / sizes).T,
-        )
-        self._weights, self._rotations = (weights / lengths).T, (rotations * sizes).T
-        self._y_deviations, self._x_sums_of_squares = (
-            y_deviations / y_scales if self.scale else y_deviations,
-            sum_squares(X, 0),
-        )
+    def _wanted_components(self) -> int:
+        if self.n_components is None:
+            return self.errors_.best(self.rule)
+        check_count("n_components", self.n_components)
+        return self.n_components
+
+    def _fit_factors(self, n_components: int) -> None:
+        data = self._pls_data
+        factors = fit_factors(data, min(n_components, data.n_samples, data.n_columns))
+        self.n_components_ = factors.scores.shape[1]
+        self.coef_ = factors.coefficients / self._x_scales[:, None]
+        self.intercept_ = factors.y_means - self._x_means @ self.coef_
+        self._scores = factors.scores
+        self._weights = factors.weights
+        self._rotations = factors.rotations
+        self._x_loadings = factors.x_loadings
+        self._y_loadings = factors.y_loadings
+        self._y_means = factors.y_means
+        self._y_scales = factors.y_scales
+        self._y_deviations = factors.y_deviations
+        self._x_sums_of_squares = sum_squares(data.deviations, 0)
 
     def _before_saving(self) -> None:
         """The held-out errors need the training spectra, which are not saved."""
@@ -182,26 +209,25 @@ class PLS(PLSPlots):
             raise ValueError("Intervals need a model of one response. Fit a PLS for each, or use predict.")
         limits = self._held_out_limits()
         scores, t2, q = self._project(matrix)
-        prediction = (
-            scores @ (self._y_loadings[0] * (self._y_scales[0] if self.scale else 1)) + self._y_means[0]
-        )
-        half = conformal_quantile(limits.sorted_errors, coverage) * np.sqrt(1 + t2 / len(self._scores))
-        flags = (q > limits.q_limit) * int(Flag.UNLIKE) | (t2 > limits.t2_limit) * int(Flag.FAR_OUT)
-        return self._target_limits.assess(prediction, half, flags)
+        prediction = self._in_lab_units(scores @ self._y_loadings[0])
+        half_width = conformal_quantile(limits.sorted_errors, coverage) * self._expected_error_size(t2)
+        flags = Flag.UNLIKE.where(q > limits.q_limit) | Flag.FAR_OUT.where(t2 > limits.t2_limit)
+        return self._target_limits.assess(prediction, half_width, flags)
+
+    def _expected_error_size(self, t2: Array) -> Array:
+        """√(1 + leverage): errors grow with the distance from the centre, as in least squares."""
+        leverage = t2 / len(self._scores)
+        return np.sqrt(1 + leverage)
 
     def _held_out_limits(self) -> HeldOutLimits:
-        """Scaled held-out errors in ascending order, and the limits of Q and T².
-
-        They are made on first use.
-        """
         if self._limits is None:
-            problem = self._training()
-            errors, t2, q = problem.held_out_distances(self._folds(), self.n_components_)
-            floor = 1e-10 * self._x_sums_of_squares.sum() / len(self._scores)
+            data = self._require_training_data()
+            errors, t2, q = data.held_out_distances(self._folds(), self.n_components_)
+            relative_errors = np.abs(errors) / self._expected_error_size(t2)
             self._limits = HeldOutLimits(
-                np.sort(np.abs(errors) / np.sqrt(1 + t2 / len(self._scores))),
-                flag_limit(q) + floor,
-                flag_limit(t2),
+                sorted_errors=np.sort(relative_errors),
+                q_limit=flag_limit(q) + _Q_ROUNDING_SHARE * self._mean_sum_of_squares(),
+                t2_limit=flag_limit(t2),
             )
         return self._limits
 
