@@ -28,6 +28,21 @@ class Regressor(Predictor, RegressorMixin, Estimator):
 
     A subclass writes `_fit`, which begins with `_prepare`, and `_predict_rows`. If it has intervals, it
     also writes `_assess_rows`. Both take a matrix that has been checked and encoded.
+
+    Attributes
+    ----------
+    target_ : str
+        The name of the target.
+    n_samples_, n_missing_ : int
+        The samples used, and the rows that had no lab value.
+    notes_ : tuple of str
+        What was left out or decided.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> sp.PLS(5).fit(sp.example(), "som").target_
+    'som'
     """
 
     _target_fields = (

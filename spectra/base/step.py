@@ -18,6 +18,17 @@ class Step(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ig
 
     A subclass gives its `_kind` and writes `_apply`. If it learns, it sets `_needs_fit`, writes `_learn`,
     and adds what it learns to `_fit_fields`.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of bands that it was fitted on.
+
+    Examples
+    --------
+    >>> import spectra as sp
+    >>> sp.transforms.SNV().fit(sp.example()).n_features_in_
+    2081
     """
 
     _needs_fit = False

@@ -1,7 +1,7 @@
 """The most accurate model that we can make, validated, in one call."""
 
 from functools import partial
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,32 @@ from spectra.samples.training_rows import single_target, training_rows
 from spectra.validation.refit import Fold, refit_in_folds
 
 _MIN_SAMPLES = 15
+
+
+@overload
+def calibrate(
+    spectra: Any,
+    target: list[str],
+    *,
+    groups: Any = ...,
+    cv: Any = ...,
+    bounds: Any = ...,
+    target_unit: str | None = ...,
+    n_jobs: int | None = ...,
+) -> dict[str, Calibrator]: ...
+
+
+@overload
+def calibrate(
+    spectra: Any,
+    target: str | pd.Series | Array,
+    *,
+    groups: Any = ...,
+    cv: Any = ...,
+    bounds: Any = ...,
+    target_unit: str | None = ...,
+    n_jobs: int | None = ...,
+) -> Calibrator: ...
 
 
 def calibrate(

@@ -216,7 +216,7 @@ class Calibrator(BinnedRegressor):
         'Calibration of som on 20 samples'
         """
         check_is_fitted(self)
-        tables = {}
+        tables: dict[str, Any] = {}
         if self.validation_ is None:
             notes = (
                 *self.notes_,

@@ -17,7 +17,7 @@ from spectra.core.preparation import measured_spectra
 from spectra.core.spectra import Spectra
 from spectra.datasets.example import DATA
 from spectra.formats.image import Image
-from spectra.transforms.resample import LEAST_COVER, cell_edges, gaussian_weights
+from spectra.transforms.resample import MIN_COVER, cell_edges, gaussian_weights
 
 _CALLER = "to_sensor"
 _SATELLITES = ("sentinel-2a", "sentinel-2b")
@@ -84,7 +84,7 @@ def _resample(spectra: Spectra, sensor: _SensorBands) -> Spectra:
     """The mean reflectance under each response that the spectra cover."""
     centres = sensor.centres
     covered_share = sensor.weights.sum(axis=0)
-    is_covered = covered_share >= LEAST_COVER
+    is_covered = covered_share >= MIN_COVER
     if not is_covered.any():
         raise ValueError(
             f"These spectra cover none of the sensor's bands, which lie at {centres[0]:g}–{centres[-1]:g} nm."

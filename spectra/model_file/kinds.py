@@ -17,4 +17,6 @@ _TRANSFORMS = [getattr(transforms, name) for name in transforms.__all__]
 _SELECTORS = [ExtremumSelector, BandPairSelector]
 _MODELS = [OLS, Stepwise, BestSubset, PLS, GaussianProcess, LocalPLS, Calibrator, BandEquation]
 
-KINDS: dict[str, type[Saved]] = {cls._kind: cls for cls in [*_TRANSFORMS, *_SELECTORS, *_MODELS]}
+_CLASSES: list[type[Saved]] = [*_TRANSFORMS, *_SELECTORS, *_MODELS]
+
+KINDS = {cls._kind: cls for cls in _CLASSES}

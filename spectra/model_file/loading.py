@@ -6,7 +6,7 @@ import math
 import zipfile
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -29,7 +29,7 @@ from spectra.records.storage import RecordReader, UnknownKind
 from spectra.study.band_equation import BandEquation
 
 # What a file can hold. Its type is known only once it is open.
-LoadedModel = Calibrator | Regressor | BandEquation | Step | Pipeline | dict[Any, Any]
+LoadedModel: TypeAlias = Calibrator | Regressor | BandEquation | Step | Pipeline | dict[Any, Any]
 
 
 def load(path: str | Path) -> LoadedModel:

@@ -28,7 +28,7 @@ class Target:
 
     @property
     def has_value(self) -> Array:
-        return ~np.isnan(self.columns).any(axis=1)
+        return np.asarray(~np.isnan(self.columns).any(axis=1))
 
     def as_series(self) -> list[pd.Series]:
         return [pd.Series(column, name=name) for column, name in zip(self.columns.T, self.names, strict=True)]

@@ -90,7 +90,7 @@ class RowFitter:
             if axis.within(transformed.bands, [section]).any():
                 sections.append(section)
         selector = copy(self.selector).set_params(sections=sections or None)
-        return ExtremumFits(transformed, selector.rule(transformed), self.pruning)
+        return ExtremumFits(transformed, selector._rule(transformed), self.pruning)
 
     def _held_out_with_refitted_steps(self, steps: list[Any]) -> tuple[Array, list[Array]]:
         """As `ExtremumFits.held_out`, but with the steps fitted again without each fold."""

@@ -73,6 +73,6 @@ def needed_bands(steps: list[Any], samples: Spectra, chosen: Array) -> Array:
     positions = chosen
     for step in reversed(steps):
         if isinstance(step, Derivative):
-            windows = step.band_map(samples).sources[positions]
+            windows = step._band_map(samples).sources[positions]
             positions = np.unique(windows)
     return np.isin(np.arange(n_bands), positions)

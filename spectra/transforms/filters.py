@@ -40,12 +40,12 @@ class Derivative(Step):
         self.window = window
         self.degree = degree
 
-    def band_map(self, spectra: Spectra) -> BandMap:
+    def _band_map(self, spectra: Spectra) -> BandMap:
         check_choice("order", self.order, (1, 2))
         return _polynomial_filter(spectra, self.window, self.degree, self.order)
 
     def _apply(self, spectra: Spectra) -> Spectra:
-        differentiate = self.band_map(spectra)
+        differentiate = self._band_map(spectra)
         quantity = f"{_ORDER_NAMES[self.order]} derivative of {spectra.quantity}"
         return spectra.replace(values=differentiate(spectra.values), quantity=quantity)
 

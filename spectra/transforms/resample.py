@@ -18,7 +18,7 @@ from spectra.transforms.thinning import thinned
 
 # The share of a response that the spectra must cover: a band's centre may lie about a half-width from
 # their end.
-LEAST_COVER = 0.87
+MIN_COVER = 0.87
 _FWHM_IN_SIGMAS = 2 * np.sqrt(2 * np.log(2))
 # Far tails would only slow the product down with denormal numbers.
 _MIN_WEIGHT = 1e-15
@@ -217,7 +217,7 @@ def _interpolate(spectra: Spectra, bands: Array) -> Array:
 def _average_through_gaussians(spectra: Spectra, centres: Array, fwhm: Array) -> Array:
     weights = gaussian_weights(spectra, centres, fwhm)
     cover = weights.sum(axis=0)
-    _refuse_uncovered(spectra, centres[cover < LEAST_COVER])
+    _refuse_uncovered(spectra, centres[cover < MIN_COVER])
     return spectra.values @ (weights / cover)
 
 

@@ -121,7 +121,7 @@ class ExtremumSelector(Step):
             self.correlations_, input_spec.runs, input_spec.unit, self.target_, [], self.bands_, ax
         )
 
-    def rule(self, spectra: Spectra) -> ExtremumRule:
+    def _rule(self, spectra: Spectra) -> ExtremumRule:
         check_choice("signs", self.signs, ("auto", "strongest", "both"))
         if not self.distance >= 0:
             raise ValueError(f"distance must be 0 or more, in {spectra.unit}, but is {self.distance!r}.")
@@ -146,7 +146,7 @@ class ExtremumSelector(Step):
         correlations = BandCorrelations(values)
         curve = correlations.with_targets(target[None])[0]
 
-        rule = self.rule(spectra)
+        rule = self._rule(spectra)
         # A regression on the bands still needs an intercept, and a degree of freedom for its error.
         max_bands = rows.n_samples - 2
         picks = rule.pick(curve[None], correlations, max_bands)[0]
