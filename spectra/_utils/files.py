@@ -18,5 +18,7 @@ def atomic_write(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as scratch:
         yield Path(scratch, path.name)
-        for written in sorted(Path(scratch).iterdir(), key=lambda file: file.name == path.name):
-            os.replace(written, path.parent / written.name)
+        # False sorts before True.
+        companions_first = sorted(Path(scratch).iterdir(), key=lambda file: file.name == path.name)
+        for file in companions_first:
+            os.replace(file, path.parent / file.name)

@@ -4,36 +4,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spectra._utils.arrays import Array, evenly_spaced
+from spectra._utils.arrays import Array, spaced_rows
 from spectra.bands.axis import in_other_unit, within
 from spectra.bands.quantities import FRACTIONS, LARGEST_ABSORBANCE, LARGEST_FRACTION, median_level
+from spectra.bands.soil_features import feature_votes
 
-SCALES = {"fraction": 1.0, "percent": 100.0, "%": 100.0}
-_AGREEMENT = 0.8
+_PERCENT = 100.0
+_TEN_THOUSAND = 10_000.0
+SCALES = {"fraction": 1.0, "percent": _PERCENT, "%": _PERCENT}
 
+_MAX_SPECTRA = 300
+# Values of an unknown quantity are taken for percent up to this level.
+_MAX_UNKNOWN_PERCENT = 110
+# Noise can take a few bands to 0 or below; a larger share than this points to a pre-treatment.
+_MAX_SHARE_NOT_POSITIVE = 0.15
 
-@dataclass(frozen=True)
-class Feature:
-    """Soil is darker in one range of nm than in one or two others, by at least a share of its level."""
-
-    name: str
-    dark: tuple[float, float]
-    bright: tuple[tuple[float, float], ...]
-    contrast: float
-
-
-_FEATURES = (
-    Feature("the slope from 480 to 750 nm", (465, 495), ((735, 765),), 0.06),
-    Feature("the water band at 1900 nm", (1905, 1950), ((1810, 1860), (2090, 2140)), 0.008),
-    Feature("the O–H band at 3300–3600 cm-1", (1e7 / 3600, 1e7 / 3300), ((1e7 / 3950, 1e7 / 3750),), 0.12),
-)
-_LAST_RESORT = Feature("the clay band at 2200 nm", (2195, 2215), ((2120, 2145), (2255, 2275)), 0.01)
-# Peat is bright at 2200 nm, between two organic bands, so the clay band counts only together with this.
-_FALL = Feature("the fall after 2140 nm", (2380, 2450), ((2120, 2145),), 0.01)
+# Clear of the water vapour bands, where field reflectance is as wild as counts are.
+_DRY_RANGES_NM = [(400, 1330), (1480, 1780), (2000, 2400)]
+# Between bands closer than this, reflectance never jumps by this share of its level.
+_ADJACENT_NM = 12
+_JUMP = 0.25
+# Counts in the infrared, which starts here, fade to less than this share of their peak.
+_INFRARED_NM = 1000
+_FADED = 0.25
+# Reflectance does not exceed this, but for spikes.
+_MAX_REFLECTANCE = 1.2
 
 
 @dataclass(frozen=True)
 class Reading:
+    """How values are to be read, and notes for the user on what was inferred."""
+
     quantity: str
     scale: float
     notes: tuple[str, ...]
@@ -41,10 +42,13 @@ class Reading:
 
 def scale_named(scale: float | str) -> float:
     """The number that stands for a reflectance of 1."""
+    name = str(scale).lower()
+    if name in SCALES:
+        return SCALES[name]
     try:
-        number = SCALES.get(str(scale).lower()) or float(scale)
+        number = float(scale)
     except ValueError:
-        number = 0
+        number = np.nan
     if not 1 <= number < np.inf:
         raise ValueError(
             f"scale={scale!r} is not known. Give 'fraction', 'percent', or the number that stands for "
@@ -55,17 +59,20 @@ def scale_named(scale: float | str) -> float:
 
 def interpret(values: Array, bands: Array, unit: str, quantity: str | None, scale: float | None) -> Reading:
     """Fill in whichever of the quantity and the scale is not stated."""
-    values = values[evenly_spaced(len(values), 300)]
-    level, notes = median_level(values), []
+    values = spaced_rows(values, _MAX_SPECTRA)
+    notes = []
+
     if quantity is None:
         nm = bands if unit == "nm" else in_other_unit(bands)
-        quantity, reason = _quantity(values / (scale or 1), nm, scale is not None)
+        quantity, reason = _infer_quantity(values / (scale or 1), nm, scale_is_stated=scale is not None)
         remedy = "Say what they are" if quantity == "unknown" else "If that is wrong, say so"
         notes.append(f"Quantity: {quantity}, {reason}. {remedy} with read(..., quantity=...).")
+
     if scale is None:
-        scale = _scale(level, quantity)
+        level = median_level(values)
+        scale = _infer_scale(level, quantity)
         if scale != 1:
-            name = "percent" if scale == 100 else f"× {scale:,.0f}"
+            name = "percent" if scale == _PERCENT else f"× {scale:,.0f}"
             notes.append(
                 f"Scale: {name}, since the median value is {level:.4g}; the values are now fractions. "
                 "If that is wrong, say so with read(..., scale=...)."
@@ -73,73 +80,78 @@ def interpret(values: Array, bands: Array, unit: str, quantity: str | None, scal
     return Reading(quantity, scale, tuple(notes))
 
 
-def _scale(level: float, quantity: str) -> float:
+def _infer_scale(level: float, quantity: str) -> float:
     if quantity == "unknown":
-        return 100.0 if LARGEST_ABSORBANCE < level <= 110 else 1.0
+        looks_like_percent = LARGEST_ABSORBANCE < level <= _MAX_UNKNOWN_PERCENT
+        return _PERCENT if looks_like_percent else 1.0
     if quantity not in FRACTIONS or level <= LARGEST_FRACTION:
         return 1.0
-    if level > 10_000 * LARGEST_FRACTION:
+    if level > _TEN_THOUSAND * LARGEST_FRACTION:
         raise ValueError(
             f"The median value is {level:.5g}, too large for {quantity} in percent or × 10,000. "
             "Give the number that stands for 1 as scale=, or quantity='counts'."
         )
-    return 100.0 if level <= 100 * LARGEST_FRACTION else 10_000.0
+    return _scale_of_large_values(level)
 
 
-def _quantity(values: Array, nm: Array, scaled: bool) -> tuple[str, str]:
-    complete = np.isfinite(values).mean(axis=0) > 0.5
-    values, nm = np.ma.masked_invalid(values[:, complete]), nm[complete]
-    if not len(nm):
+def _scale_of_large_values(level: float) -> float:
+    """The likelier scale of reflectances that are too large to be fractions."""
+    return _PERCENT if level <= _PERCENT * LARGEST_FRACTION else _TEN_THOUSAND
+
+
+def _infer_quantity(values: Array, nm: Array, *, scale_is_stated: bool) -> tuple[str, str]:
+    """The quantity, and the reason for it in words."""
+    mostly_present = np.isfinite(values).mean(axis=0) > 0.5
+    if not mostly_present.any():
         return "unknown", "since most values are missing"
-    typical = np.asarray(np.ma.median(values, axis=0))
-    if np.mean(typical <= 0) > 0.15:
+    values = np.ma.masked_invalid(values[:, mostly_present])
+    nm = nm[mostly_present]
+
+    median_spectrum = np.asarray(np.ma.median(values, axis=0))
+    if np.mean(median_spectrum <= 0) > _MAX_SHARE_NOT_POSITIVE:
         return "unknown", "since many values are 0 or below, as after a pre-treatment"
-    votes = {feature.name: vote for feature in _FEATURES if (vote := _vote(values, nm, feature))}
-    if not votes and (vote := _vote(values, nm, _LAST_RESORT)) and vote == _vote(values, nm, _FALL):
-        votes = {_LAST_RESORT.name: vote}
-    if len(set(votes.values())) != 1:
-        return "unknown", "since soil's features " + ("disagree" if votes else "do not show clearly")
-    quantity, evidence, level = next(iter(votes.values())), " and ".join(votes), np.median(typical)
-    if quantity == "absorbance":
-        if np.percentile(typical, 95) > LARGEST_ABSORBANCE:
+
+    votes = feature_votes(values, nm)
+    quantities = set(votes.values())
+    if not quantities:
+        return "unknown", "since soil's features do not show clearly"
+    if len(quantities) > 1:
+        return "unknown", "since soil's features disagree"
+    evidence = " and ".join(votes)
+
+    if "absorbance" in quantities:
+        if np.percentile(median_spectrum, 95) > LARGEST_ABSORBANCE:
             return "unknown", "since the shape is that of absorbance but the values are too large for it"
-        return quantity, f"judged by {evidence} (Kubelka-Munk values have the same shape)"
-    if level > LARGEST_FRACTION and (scaled or could_be_counts(typical, nm)):
+        return "absorbance", f"judged by {evidence} (Kubelka-Munk values have the same shape)"
+
+    too_large_for_fractions = np.median(median_spectrum) > LARGEST_FRACTION
+    if too_large_for_fractions and (scale_is_stated or could_be_counts(median_spectrum, nm)):
         return "unknown", "since the values could be raw counts or radiance"
-    return quantity, f"judged by {evidence}"
-
-
-def _vote(values: Array, nm: Array, feature: Feature) -> str | None:
-    windows = [within(nm, [ends]) for ends in (feature.dark, *feature.bright)]
-    if not all(window.any() for window in windows):
-        return None
-    dark, *bright = (np.ma.filled(values[:, window].mean(axis=1), np.nan) for window in windows)
-    if len(bright) == 2:
-        middle, left, right = (nm[window].mean() for window in windows)
-        bright = [bright[0] + (bright[1] - bright[0]) * (middle - left) / (right - left)]
-    depth, size = bright[0] - dark, np.abs(bright[0]) + np.abs(dark)
-    known = np.isfinite(depth)
-    if not known.any():
-        return None
-    # Band-to-band scatter says how large a contrast noise alone would give.
-    steps = np.ma.filled(np.abs(np.ma.diff(values[:, np.logical_or.reduce(windows)], axis=1)), np.nan)[known]
-    noise = np.nanmedian(steps) if steps.shape[1] > 6 else 0.0
-    depth = depth[known]
-    clear = abs(np.median(depth)) > max(feature.contrast * np.median(size[known]) / 2, 2 * noise)
-    if not clear or max(np.mean(depth > 0), np.mean(depth < 0)) < _AGREEMENT:
-        return None
-    return "reflectance" if np.median(depth) > 0 else "absorbance"
+    return "reflectance", f"judged by {evidence}"
 
 
 def could_be_counts(typical: Array, nm: Array) -> bool:
     """Counts follow the lamp and the detectors: they jump at the joins and fade in the infrared."""
-    order = np.argsort(nm)
-    typical, nm, level = typical[order], nm[order], np.median(typical)
-    dry = within(nm, [(400, 1330), (1480, 1780), (2000, 2400)])
-    close = dry[1:] & dry[:-1] & (np.diff(nm) < 12)
-    jumps = close.any() and np.abs(np.diff(typical))[close].max() > 0.25 * level
-    ceiling = 100 if level <= 100 * LARGEST_FRACTION else 10_000
-    if not dry.any():
-        return ceiling > 100
-    fades = typical[dry][-1] < 0.25 * typical[dry].max() if nm[dry][-1] > 1000 else ceiling > 100
-    return bool(jumps or fades or np.percentile(typical[dry], 98) > 1.2 * ceiling)
+    ascending = np.argsort(nm)
+    spectrum = typical[ascending]
+    nm = nm[ascending]
+    level = float(np.median(spectrum))
+    scale = _scale_of_large_values(level)
+    too_large_for_percent = scale > _PERCENT
+
+    is_dry = within(nm, _DRY_RANGES_NM)
+    if not is_dry.any():
+        return too_large_for_percent
+    dry_values = spectrum[is_dry]
+
+    adjacent_and_dry = is_dry[1:] & is_dry[:-1] & (np.diff(nm) < _ADJACENT_NM)
+    steps = np.abs(np.diff(spectrum))[adjacent_and_dry]
+    jumps = np.any(steps > _JUMP * level)
+    too_bright = np.percentile(dry_values, 98) > _MAX_REFLECTANCE * scale
+    if jumps or too_bright:
+        return True
+
+    reaches_infrared = nm[is_dry].max() > _INFRARED_NM
+    if not reaches_infrared:
+        return too_large_for_percent
+    return bool(dry_values[-1] < _FADED * dry_values.max())

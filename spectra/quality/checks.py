@@ -11,8 +11,8 @@ from scipy import ndimage
 from spectra._utils.arrays import (
     Array,
     chunks,
-    evenly_spaced,
     safe_divide,
+    spaced_rows,
     sum_squares,
 )
 from spectra._utils.messages import format_count, format_list, quoted
@@ -24,10 +24,32 @@ from spectra.numerics.subspace import Subspace
 from spectra.quality.joins import find_joins, stated_joins, steps_at
 from spectra.quality.replicate_spread import ReplicateSpread
 
-# As shares of the spectra's level: a step, and the noise, that are worth a mention.
-_STEP, _NOISE = 0.005, 0.001
-# As multiples of what is usual in the set.
-_NOISY, _OFF_COMPONENTS, _ALONG_COMPONENTS = 8, 8, 6
+# Typical values come from so many spectra, and samples are compared on so many bands: more add only time.
+_MAX_SPECTRA = 500
+_MAX_COMPARED_BANDS = 300
+
+# A step is worth a mention from this share of the spectra's level.
+_MIN_STEP = 0.005
+
+# An end is noisy from this share of the spectra's level, and this many times the median noise.
+_MIN_NOISE = 0.001
+_TIMES_THE_USUAL_NOISE = 8
+_MIN_BANDS_FOR_NOISE = 40
+_MAX_SPECTRA_FOR_NOISE = 300
+# The noise is smoothed over a hundredth of the bands, and over no fewer than this.
+_MIN_NOISE_WINDOW = 11
+# A fourth difference has the weights 1, −4, 6, −4, 1, so it multiplies the variance of white noise by 70.
+_FOURTH_DIFFERENCE_GAIN = np.sqrt(70)
+
+# An outlier lies this many times the median distance off the principal components, or along them.
+_TIMES_OFF_COMPONENTS = 8
+_TIMES_ALONG_COMPONENTS = 6
+_MIN_SPECTRA_FOR_OUTLIERS = 10
+# The components come from the central spectra, so that several outliers cannot hide one another.
+_CENTRAL_SHARE = 0.9
+_MAX_CENTRAL_SPECTRA = 3000
+_SPECTRA_PER_COMPONENT = 15
+_MAX_COMPONENTS = 4
 
 
 @dataclass(frozen=True)
@@ -43,6 +65,8 @@ class CheckedScans:
 
 
 class Finding(NamedTuple):
+    """What one check found, in which rows, and what to do about it."""
+
     check: str
     rows: Array
     finding: str
@@ -53,8 +77,9 @@ class Findings(pd.DataFrame):
     """A DataFrame that shows its sentences whole."""
 
     def _shown(self) -> Summary:
-        table = pd.DataFrame(self).map(lambda cell: format_list(cell) if isinstance(cell, tuple) else cell)
-        return Summary(format_count(len(self), "finding"), {"": table} if len(self) else {})
+        table = pd.DataFrame(self).map(_ids_as_text)
+        tables = {"": table} if len(self) else {}
+        return Summary(format_count(len(self), "finding"), tables)
 
     def __repr__(self) -> str:
         return repr(self._shown())
@@ -63,123 +88,169 @@ class Findings(pd.DataFrame):
         return self._shown()._repr_html_()
 
 
+def _ids_as_text(cell: Any) -> Any:
+    return format_list(cell) if isinstance(cell, tuple) else cell
+
+
 def check_spectra(spectra: CheckedScans) -> pd.DataFrame:
     """A row for each finding, and none for a clean set."""
     if not len(spectra.values):
         raise ValueError("There are no spectra to check.")
-    found = list(_bad_values(spectra))
-    if not np.isfinite(spectra.values).all():
-        typical = (
-            pd.DataFrame(spectra.values[evenly_spaced(len(spectra.values), 500)])
-            .replace([np.inf, -np.inf], np.nan)
-            .median()
-        )
-        spectra = replace(
-            spectra, values=np.where(np.isfinite(spectra.values), spectra.values, typical.fillna(0))
-        )
-    level = float(np.median(np.abs(spectra.values[evenly_spaced(len(spectra.values), 500)])))
-    noisy = _noisy_ends(spectra, level)
-    found += [*_steps(spectra, level), *_noise(spectra, noisy), *_duplicates(spectra)]
-    quiet = spectra.values.take(np.flatnonzero(~noisy)[evenly_spaced(int(np.sum(~noisy)), 300)], axis=1)
-    found += [*_replicates(quiet, spectra.samples.index), *_outliers(quiet)]
-    ids = spectra.samples.index
-    rows = [
-        (one.check, one.finding, one.advice, len(one.rows), tuple(ids[one.rows].unique())) for one in found
-    ]
-    return Findings(rows, columns=["check", "finding", "advice", "n_spectra", "samples"])
+    findings = list(_bad_values(spectra))
+
+    # The other checks need a number everywhere.
+    spectra = _with_missing_values_filled(spectra)
+    level = float(np.median(np.abs(spaced_rows(spectra.values, _MAX_SPECTRA))))
+    is_noisy = _noisy_end_bands(spectra.values, level)
+    findings.extend(_detector_steps(spectra, level))
+    findings.extend(_noisy_ends(spectra, is_noisy))
+    findings.extend(_duplicates(spectra))
+
+    # Noisy bands would drown the differences between scans.
+    quiet_bands = spaced_rows(np.flatnonzero(~is_noisy), _MAX_COMPARED_BANDS)
+    quiet_values = spectra.values.take(quiet_bands, axis=1)
+    findings.extend(_disagreeing_replicates(quiet_values, spectra.samples.index))
+    findings.extend(_outliers(quiet_values))
+    return _as_table(findings, spectra.samples.index)
 
 
-def _where(spectra: CheckedScans, mask: Array) -> str:
-    return axis.describe_mask(spectra.bands, mask, spectra.unit)
+def _as_table(findings: list[Finding], ids: pd.Index) -> Findings:
+    records = []
+    for found in findings:
+        samples = tuple(ids[found.rows].unique())
+        records.append((found.check, found.finding, found.advice, len(found.rows), samples))
+    return Findings(records, columns=["check", "finding", "advice", "n_spectra", "samples"])
+
+
+def _with_missing_values_filled(spectra: CheckedScans) -> CheckedScans:
+    """A copy in which the band's median, or else 0, stands for each value that is not finite."""
+    is_finite = np.isfinite(spectra.values)
+    if is_finite.all():
+        return spectra
+    some_spectra = pd.DataFrame(spaced_rows(spectra.values, _MAX_SPECTRA))
+    medians = some_spectra.replace([np.inf, -np.inf], np.nan).median()
+    return replace(spectra, values=np.where(is_finite, spectra.values, medians.fillna(0)))
 
 
 def _bad_values(spectra: CheckedScans) -> Iterator[Finding]:
-    values, advice = spectra.values, "Remove those bands with Trim or DropBands, or leave the samples out."
-    tests: list[tuple[str, str, Any]] = [("missing values", "No number", ~np.isfinite(values))]
+    values = spectra.values
+    faults: list[tuple[str, str, Array]] = [("missing values", "No number", ~np.isfinite(values))]
     if spectra.quantity in FRACTIONS:
-        tests += [
-            ("out of range", "Values of 0 or below", values <= 0),
-            ("out of range", "Values above 1", values > 1),
-        ]
+        faults.append(("out of range", "Values of 0 or below", values <= 0))
+        faults.append(("out of range", "Values above 1", values > 1))
     elif spectra.quantity == "absorbance":
-        tests += [("out of range", "Values below 0", values < 0)]
-    for check, what, mask in tests:
-        if len(rows := np.flatnonzero(mask.any(axis=1))):
-            yield Finding(check, rows, f"{what} at {_where(spectra, mask.any(axis=0))}.", advice)
+        faults.append(("out of range", "Values below 0", values < 0))
+
+    advice = "Remove those bands with Trim or DropBands, or leave the samples out."
+    for check, description, is_bad in faults:
+        rows = np.flatnonzero(is_bad.any(axis=1))
+        if len(rows):
+            where = axis.describe_mask(spectra.bands, is_bad.any(axis=0), spectra.unit)
+            yield Finding(check, rows, f"{description} at {where}.", advice)
 
 
-def _steps(spectra: CheckedScans, level: float) -> Iterator[Finding]:
-    stated = [float(join) for text in stated_joins(spectra.samples).unique() for join in text.split()]
-    cuts, steps = steps_at(
-        spectra.values,
-        spectra.bands,
-        spectra.runs,
-        stated + find_joins(spectra.values, spectra.bands, spectra.runs),
-    )
+def _detector_steps(spectra: CheckedScans, level: float) -> Iterator[Finding]:
+    joins = find_joins(spectra.values, spectra.bands, spectra.runs)
+    for text in stated_joins(spectra.samples).unique():
+        joins.extend(float(join) for join in text.split())
+
+    cuts, steps = steps_at(spectra.values, spectra.bands, spectra.runs, joins)
     for cut, sizes in zip(cuts, np.abs(steps).T, strict=True):
-        if len(rows := np.flatnonzero(sizes > _STEP * level)):
+        rows = np.flatnonzero(sizes > _MIN_STEP * level)
+        if len(rows):
             finding = f"A step of up to {sizes.max():.2g} after {spectra.bands[cut - 1]:g} {spectra.unit}."
             yield Finding("detector step", rows, finding, "Apply SpliceCorrection.")
 
 
-def _noisy_ends(spectra: CheckedScans, level: float) -> Array:
-    """Mask of the bands at either end where fourth differences, which smooth features barely reach, are
-    large.
-    """
-    count = len(spectra.bands)
-    if count < 40:
-        return np.zeros(count, bool)
-    rough = np.abs(np.diff(spectra.values[evenly_spaced(len(spectra.values), 300)], 4, axis=1)) / np.sqrt(70)
-    noise = ndimage.median_filter(
-        np.pad(np.median(rough, axis=0), 2, "edge"), max(11, count // 100), mode="mirror"
-    )
-    quiet = np.flatnonzero(noise <= max(_NOISY * np.median(noise), _NOISE * level))
-    return (np.arange(count) < quiet[0]) | (np.arange(count) > quiet[-1])
+def _noisy_end_bands(values: Array, level: float) -> Array:
+    """Mask of the bands before the first quiet one and after the last."""
+    n_bands = values.shape[1]
+    if n_bands < _MIN_BANDS_FOR_NOISE:
+        return np.zeros(n_bands, bool)
+    noise = _noise_by_band(values)
+    max_noise = max(_TIMES_THE_USUAL_NOISE * np.median(noise), _MIN_NOISE * level)
+    quiet = np.flatnonzero(noise <= max_noise)
+    positions = np.arange(n_bands)
+    return (positions < quiet[0]) | (positions > quiet[-1])
 
 
-def _noise(spectra: CheckedScans, noisy: Array) -> Iterator[Finding]:
-    if noisy.any():
-        low, high = spectra.bands[~noisy][[0, -1]]
-        finding = f"Noise at {_where(spectra, noisy)} is over {_NOISY} times that of the rest."
-        yield Finding(
-            "noisy ends", np.arange(len(spectra.values)), finding, f"Apply Trim({low:g}, {high:g})."
-        )
+def _noise_by_band(values: Array) -> Array:
+    """The typical size of the noise, from fourth differences, which smooth features barely reach."""
+    differences = np.diff(spaced_rows(values, _MAX_SPECTRA_FOR_NOISE), n=4, axis=1)
+    noise = np.median(np.abs(differences) / _FOURTH_DIFFERENCE_GAIN, axis=0)
+    # The two bands at each end have no difference of their own.
+    noise = np.pad(noise, 2, mode="edge")
+    window = max(_MIN_NOISE_WINDOW, len(noise) // 100)
+    return ndimage.median_filter(noise, window, mode="mirror")
+
+
+def _noisy_ends(spectra: CheckedScans, is_noisy: Array) -> Iterator[Finding]:
+    if not is_noisy.any():
+        return
+    where = axis.describe_mask(spectra.bands, is_noisy, spectra.unit)
+    finding = f"Noise at {where} is over {_TIMES_THE_USUAL_NOISE} times that of the rest."
+    quiet_bands = spectra.bands[~is_noisy]
+    advice = f"Apply Trim({quiet_bands[0]:g}, {quiet_bands[-1]:g})."
+    every_row = np.arange(len(spectra.values))
+    yield Finding("noisy ends", every_row, finding, advice)
 
 
 def _duplicates(spectra: CheckedScans) -> Iterator[Finding]:
-    # Integer sums wrap around but never round, so equal rows get equal keys.
-    weights = np.random.default_rng(SEED).integers(2**62, size=2 * len(spectra.bands), dtype=np.uint64)
-    parts = (
-        np.ascontiguousarray(spectra.values[rows]).view(np.uint32) @ weights
-        for rows in chunks(*spectra.values.shape)
-    )
-    keys = pd.Series(np.concatenate(list(parts)))
-    if len(rows := np.flatnonzero(keys.duplicated(keep=False))):
-        ids = spectra.samples.index[rows]
-        sets = pd.Series(map(quoted, ids)).groupby(keys.to_numpy()[rows], sort=False).agg(" = ".join)
-        advice = "Keep one of each: a copy under another id makes held-out errors too small."
-        yield Finding("duplicates", rows, f"The same values: {format_list(sets, quote=False)}.", advice)
+    checksums = _row_checksums(spectra.values)
+    rows = np.flatnonzero(pd.Series(checksums).duplicated(keep=False))
+    if not len(rows):
+        return
+    names = pd.Series([quoted(name) for name in spectra.samples.index[rows]])
+    equal_sets = names.groupby(checksums[rows], sort=False).agg(" = ".join)
+    finding = f"The same values: {format_list(equal_sets, quote=False)}."
+    advice = "Keep one of each: a copy under another id makes held-out errors too small."
+    yield Finding("duplicates", rows, finding, advice)
 
 
-def _replicates(values: Array, ids: pd.Index) -> Iterator[Finding]:
-    scans = ReplicateSpread(values, ids)
-    if (odd := scans.disagreeing()).any():
-        finding = f"Scans of one sample have a standard deviation of up to {scans.spread[odd].max():.2g}."
-        advice = "Look for a wrong label, or scan them again."
-        yield Finding("replicates disagree", np.flatnonzero(odd[scans.codes]), finding, advice)
+def _row_checksums(values: Array) -> Array:
+    """A randomly weighted sum of each row's bits, each value being read as two 32-bit integers.
+
+    Integer sums wrap around but never round, so equal rows get equal sums.
+    """
+    n_spectra, n_bands = values.shape
+    weights = np.random.default_rng(SEED).integers(2**62, size=2 * n_bands, dtype=np.uint64)
+    checksums = np.empty(n_spectra, np.uint64)
+    for rows in chunks(n_spectra, n_bands):
+        as_integers = np.ascontiguousarray(values[rows]).view(np.uint32)
+        checksums[rows] = as_integers @ weights
+    return checksums
+
+
+def _disagreeing_replicates(values: Array, ids: pd.Index) -> Iterator[Finding]:
+    replicates = ReplicateSpread(values, ids)
+    disagrees = replicates.disagreeing()  # (samples,)
+    if not disagrees.any():
+        return
+    rows = np.flatnonzero(disagrees[replicates.codes])
+    max_spread = replicates.spread[disagrees].max()
+    finding = f"Scans of one sample have a standard deviation of up to {max_spread:.2g}."
+    yield Finding("replicates disagree", rows, finding, "Look for a wrong label, or scan them again.")
 
 
 def _outliers(values: Array) -> Iterator[Finding]:
-    if len(values) < 10:
+    if len(values) < _MIN_SPECTRA_FOR_OUTLIERS:
         return
-    # The components come from the central spectra, so that several outliers cannot hide one another.
-    remote = sum_squares(values - np.median(values, axis=0))
-    central = np.argsort(remote, kind="stable")[: int(0.9 * len(values))]
-    subspace = Subspace.learn(
-        values[central[evenly_spaced(len(central), 3000)]], int(np.clip(len(values) // 15, 1, 4))
-    )
-    distances = np.sqrt(subspace.distances(values))
-    ratios = safe_divide(distances, np.median(distances, axis=1, keepdims=True))
-    if len(rows := np.flatnonzero((ratios[0] > _OFF_COMPONENTS) | (ratios[1] > _ALONG_COMPONENTS))):
-        finding = f"Up to {ratios[:, rows].max():.0f} times as far from the others as is usual."
+    distances = np.sqrt(_central_subspace(values).distances(values))  # (2, spectra)
+    times_the_usual = safe_divide(distances, np.median(distances, axis=1, keepdims=True))
+    off_components, along_components = times_the_usual
+    is_outlier = (off_components > _TIMES_OFF_COMPONENTS) | (along_components > _TIMES_ALONG_COMPONENTS)
+    rows = np.flatnonzero(is_outlier)
+    if len(rows):
+        finding = f"Up to {times_the_usual[:, rows].max():.0f} times as far from the others as is usual."
         yield Finding("outliers", rows, finding, "Plot them. Leave out faulty scans, but keep unusual soils.")
+
+
+def _central_subspace(values: Array) -> Subspace:
+    """The principal components of the spectra that are nearest to the median spectrum."""
+    n_spectra = len(values)
+    distances_to_median = sum_squares(values - np.median(values, axis=0))
+    nearest_first = np.argsort(distances_to_median, kind="stable")
+    central = nearest_first[: int(_CENTRAL_SHARE * n_spectra)]
+    central = spaced_rows(central, _MAX_CENTRAL_SPECTRA)
+    n_components = int(np.clip(n_spectra // _SPECTRA_PER_COMPONENT, 1, _MAX_COMPONENTS))
+    return Subspace.learn(values[central], n_components)
