@@ -145,7 +145,8 @@ def _bad_values(spectra: CheckedScans) -> Iterator[Finding]:
     for check, description, is_bad in faults:
         rows = np.flatnonzero(is_bad.any(axis=1))
         if len(rows):
-            where = axis.describe_mask(spectra.bands, is_bad.any(axis=0), spectra.unit)
+            bad_bands = np.asarray(is_bad.any(axis=0))
+            where = axis.describe_mask(spectra.bands, bad_bands, spectra.unit)
             yield Finding(check, rows, f"{description} at {where}.", advice)
 
 
