@@ -66,4 +66,5 @@ def test_links_lead_somewhere():
         for page in PAGES
         for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
     ]
-    assert links and not [link for page, link in links if not (page.parent / link).exists()]
+    assert links
+    assert not [link for page, link in links if not (page.parent / link).exists()]

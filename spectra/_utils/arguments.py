@@ -16,12 +16,12 @@ def check_choice(name: str, value: Any, choices: Iterable[Any]) -> None:
         raise ValueError(f"{name}={value!r} is not known. Choose from {shown}.")
 
 
-def check_count(name: str, value: Any, least: int = 1) -> None:
-    """Refuse anything but a whole number of `least` or more."""
+def check_count(name: str, value: Any, min_value: int = 1) -> None:
+    """Refuse anything but a whole number of `min_value` or more."""
     # Python's and NumPy's integers have __index__; so do True and False.
     is_whole_number = hasattr(value, "__index__") and not isinstance(value, bool)
-    if not is_whole_number or value < least:
-        raise ValueError(f"{name} must be a whole number of {least} or more, but is {value!r}.")
+    if not is_whole_number or value < min_value:
+        raise ValueError(f"{name} must be a whole number of {min_value} or more, but is {value!r}.")
 
 
 def check_share(name: str, value: float) -> None:

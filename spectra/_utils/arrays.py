@@ -21,9 +21,9 @@ def chunks(count: int, cells_each: int, budget: int = 4_000_000) -> Iterator[sli
         yield slice(start, min(start + chunk_size, count))
 
 
-def evenly_spaced(count: int, most: int) -> Array:
-    """Up to `most` evenly spaced positions among `count`, from the first to the last."""
-    positions = np.linspace(0, count - 1, min(count, most))
+def evenly_spaced(count: int, max_count: int) -> Array:
+    """Up to `max_count` evenly spaced positions among `count`, from the first to the last."""
+    positions = np.linspace(0, count - 1, min(count, max_count))
     return positions.round().astype(int)
 
 

@@ -17,7 +17,8 @@ def model():
 def test_it_beats_pls_and_its_intervals_cover(model):
     found = model.validation_
     assert found.metrics["rmse"] < found.baseline.metrics["rmse"]
-    assert 0.84 <= found.coverage <= 0.96 and found.flagged <= 0.05
+    assert 0.84 <= found.coverage <= 0.96
+    assert found.flagged <= 0.05
     close(model.members_["weight"].sum(), 1)
 
 
@@ -31,7 +32,9 @@ def test_foreign_spectra_are_flagged_with_one_warning(model, soils):
     )
     table = model.assess(strange)
     assert table["flagged"].tolist() == [True, True, True, False]
-    assert "unlike" in table["reason"][0] and "far out" in table["reason"][2] and not table["reason"][3]
+    assert "unlike" in table["reason"][0]
+    assert "far out" in table["reason"][2]
+    assert not table["reason"][3]
     assert (table["upper"] - table["lower"]).idxmin() == 3
     with pytest.warns(sp.SpectraWarning, match="3 of 4") as caught:
         close(model.predict(strange), table["prediction"])
@@ -75,7 +78,9 @@ def test_the_report_is_self_contained_and_escapes_text(coarse, tmp_path):
     fitted = sp.calibrate(t.Absorbance().transform(coarse), y, cv=3, target_unit="<b>")
     fitted.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "&lt;script&gt;" in page and "<script" not in page and "<b>" not in page
+    assert "&lt;script&gt;" in page
+    assert "<script" not in page
+    assert "<b>" not in page
     assert re.findall(r'(?:src|href)="(.{10})', page) == ["data:image"] * 4
     assert f"RMSE {fitted.validation_.metrics['rmse']:.3g}" in page
 

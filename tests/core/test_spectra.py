@@ -9,7 +9,8 @@ from tests.helpers import close, plain, thrice
 
 def test_rows_are_chosen_by_mask_position_or_slice(soils):
     rich = soils[soils.samples.som > 4]
-    assert rich.samples.som.min() > 4 and len(rich) == (soils.samples.som > 4).sum()
+    assert rich.samples.som.min() > 4
+    assert len(rich) == (soils.samples.som > 4).sum()
     assert soils[[3, 1]].samples.index.tolist() == ["4", "2"]
     close(soils[2:4, ...], soils.values[2:4])
 
@@ -26,7 +27,8 @@ def test_averaging_reports_the_spread():
 def test_users_text_is_escaped_in_the_display():
     samples = pd.DataFrame({"<b>": ["<script>"]}, ["<i>"])
     html = sp.Spectra([0.1, 0.2], [500, 600], samples=samples)._repr_html_()
-    assert "&lt;script&gt;" in html and not any(tag in html for tag in ("<script>", "<b>", "<i>"))
+    assert "&lt;script&gt;" in html
+    assert not any(tag in html for tag in ("<script>", "<b>", "<i>"))
 
 
 def test_plots_leave_gaps_open(soils):

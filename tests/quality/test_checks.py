@@ -23,7 +23,8 @@ def test_a_clean_set_has_no_findings(clean):
 def test_a_step(clean):
     clean.values[:10, clean.bands > 1000] += 0.02
     found = only(clean, "detector step")
-    assert found["n_spectra"] == 10 and "after 1000 nm" in found["finding"]
+    assert found["n_spectra"] == 10
+    assert "after 1000 nm" in found["finding"]
 
 
 def test_noisy_ends(clean):

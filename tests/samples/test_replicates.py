@@ -26,7 +26,8 @@ def test_scans_with_ids_of_their_own_are_held_out_by_their_sample_column():
     scans = noise(30, 100, replicates=3)
     named = scans.replace(samples=scans.samples.reset_index(names="sample").rename(index="scan {}".format))
     found = sp.cross_validate(sp.PLS(10), named, "y")
-    assert found.metrics["r2"] < 0 and "share 'sample'" in repr(found)
+    assert found.metrics["r2"] < 0
+    assert "share 'sample'" in repr(found)
 
 
 def test_classes_are_no_sample_ids(coarse):
