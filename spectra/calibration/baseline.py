@@ -16,7 +16,7 @@ from spectra.calibration.pretreatments import (
 )
 from spectra.calibration.target_transforms import TargetTransforms
 from spectra.models.pls.data import PLSData
-from spectra.models.pls.estimator import PLS
+from spectra.models.pls.factors import fit_factors
 from spectra.samples.folds import Folds, assign_folds
 
 _PRETREATMENTS = (AS_BINNED, NORMAL_VARIATE, FIRST_DERIVATIVE, FIRST_DERIVATIVE_OF_SNV, SECOND_DERIVATIVE)
@@ -43,7 +43,11 @@ class TunedPLS(BinnedRegressor):
         component, self._transform = np.unravel_index(best_errors.argmin(), best_errors.shape)
 
         target = self._targets.forward(data.y)[:, self._transform]
-        self._pls = PLS(int(component) + 1).fit(treated[self._pretreatment], target)
+        # Like the blend, it is fitted to single scans, since those are what it predicts.
+        columns = treated[self._pretreatment]
+        factors = fit_factors(PLSData(centred(columns), target[:, None], False), int(component) + 1)
+        self._coef = factors.coefficients[:, 0]
+        self._intercept = factors.y_means[0] - columns.mean(axis=0) @ self._coef
 
     def _held_out_sse(self, columns: Array, y: Array, folds: Folds) -> Array:
         """(counts of components, target transforms)"""
@@ -57,5 +61,5 @@ class TunedPLS(BinnedRegressor):
 
     def _predict_rows(self, matrix: Array) -> Array:
         treated = Pretreated(self._binned(matrix), self._binning)
-        transformed = self._pls.predict(treated[self._pretreatment])
+        transformed = treated[self._pretreatment] @ self._coef + self._intercept
         return self._targets.back(transformed[:, None])[:, self._transform]
