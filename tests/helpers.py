@@ -88,3 +88,33 @@ def write_cube(path, cube, bands, *, interleave="bsq", offset=0, **entries):
 
 def plain(spectra):
     return pd.DataFrame(spectra.values, spectra.samples.index, spectra.bands)
+
+
+def invented_soils(n, *, seed=0, noise=2e-4, group_size=1, group_effect=0.0):
+    """Spectra that darken with `som`, at every 20 nm.
+
+    Each `profile` has its own fine features, and its own error in `som` of the size `group_effect`.
+    """
+    rng = np.random.default_rng(seed)
+    bands = np.arange(400.0, 2460, 20)
+    profile = np.arange(n) // group_size
+    level = rng.lognormal(0.8, 0.45, n)
+    organic = np.exp(-(((bands - 650) / 450) ** 2)) + 0.2 * np.exp(-(((bands - 2300) / 70) ** 2))
+    minerals = np.sin(bands / np.linspace(25, 400, 30)[:, None])
+    absorption = 0.3 * np.outer(np.log1p(level), organic) + rng.normal(0, 0.004, (n, 30))[profile] @ minerals
+    values = (0.25 + bands / 8000) * np.exp(-absorption) + rng.normal(0, noise, absorption.shape)
+    som = level * np.exp(rng.normal(0, 0.06, n) + rng.normal(0, group_effect, n)[profile])
+    samples = pd.DataFrame({"som": som.round(2)}, [f"S{seed}-{number}" for number in range(n)])
+    if group_size > 1:
+        samples["profile"] = [f"P{number}" for number in profile]
+    return sp.Spectra(values, bands, samples=samples)
+
+
+def rmse(predicted, measured):
+    return np.sqrt(np.mean((np.asarray(predicted) - np.asarray(measured)) ** 2))
+
+
+def covered(table, measured):
+    return (table["lower"].to_numpy() <= np.asarray(measured)) & (
+        np.asarray(measured) <= table["upper"].to_numpy()
+    )

@@ -18,6 +18,7 @@ class Flag(IntFlag):
     FAR_OUT = 2
     OUT_OF_RANGE = 4
     NOT_POSITIVE = 8
+    FINE_DETAIL = 16
 
     def where(self, mask: Array) -> Array:
         """This flag for the rows of a mask, and 0 for the others."""
@@ -29,6 +30,7 @@ _REASONS = {
     Flag.FAR_OUT: "the spectrum lies far out, beyond the calibration samples",
     Flag.OUT_OF_RANGE: "the prediction is outside the calibrated range",
     Flag.NOT_POSITIVE: "some reflectance is 0 or below",
+    Flag.FINE_DETAIL: "its fine detail is unlike the calibration set, as from another instrument",
 }
 # Limits are this percentile of held-out values, widened. At a higher one, one odd sample would blind a
 # small set.
@@ -77,13 +79,9 @@ class TargetLimits:
     )
 
     @classmethod
-    def learn(cls, y: Array) -> Self:
-        """If no training value is negative, no interval is."""
-        low = float(y.min())
-        high = float(y.max())
-        floor = 0 if low >= 0 else -np.inf
-        margin = _RANGE_MARGIN * (high - low)
-        return cls((max(low - margin, floor), high + margin), UNBOUNDED, (floor, np.inf))
+    def learn(cls, y: Array, bounds: tuple[float, float]) -> Self:
+        margin = _RANGE_MARGIN * float(np.ptp(y))
+        return cls((float(y.min()) - margin, float(y.max()) + margin), bounds, bounds)
 
     def assess(
         self, prediction: Array, half_width: Array | float = np.nan, flags: Array | int = 0

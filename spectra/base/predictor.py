@@ -5,20 +5,24 @@ from typing import Any
 
 import pandas as pd
 
+from spectra._utils.arrays import Array
 from spectra.base.assessment import Assessment
 from spectra.base.saving import Saved, save
-from spectra.base.seen_samples import SeenSamples
 from spectra.samples.alignment import ids_of
+from spectra.samples.training_rows import TrainingRows
 
 
 class Predictor(Saved):
-    """Subclasses write `_assess`."""
+    """Subclasses write `_assess` and `_find_seen`."""
 
     target_: str
     target_unit: str | None
-    _seen: SeenSamples
 
     def _assess(self, X: Any, coverage: float) -> Assessment:
+        raise NotImplementedError
+
+    def _find_seen(self, X: Any, data: TrainingRows) -> Array:
+        """Mask of the samples of `data` that were in the fit. `X` has a row for each of its rows."""
         raise NotImplementedError
 
     def assess(self, X: Any, coverage: float = 0.9) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from spectra._utils.arrays import Array
 from spectra.base.assessment import Assessment, TargetLimits
 from spectra.base.estimator import Estimator
+from spectra.base.possible_values import possible_range
 from spectra.base.predictor import Predictor
 from spectra.base.seen_samples import SeenSamples
 from spectra.core.frames import holds_spectra
@@ -57,6 +58,8 @@ class Regressor(Predictor, RegressorMixin, Estimator):
         Field("seen", Record(SeenSamples), "_seen"),
         Field("notes", NOTES, "notes_"),
     )
+    # Whether the fit holds groups out, to tune itself or for its intervals.
+    _holds_out: ClassVar[bool] = True
     notes_: tuple[str, ...]
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
@@ -68,8 +71,8 @@ class Regressor(Predictor, RegressorMixin, Estimator):
             The predictors. In a DataFrame without bands, text and categorical columns are factors.
         y : str, Series or array
             A column name, or the lab values. A Series is matched to `X` by sample id.
-        groups : str, Series or array, optional
-            Samples that belong together, such as a profile's, and that inner folds keep together.
+        groups : str, list of str, Series, array or False, optional
+            Samples that inner folds keep together. By default they are found from the data.
 
         Returns
         -------
@@ -148,12 +151,17 @@ class Regressor(Predictor, RegressorMixin, Estimator):
     def _assess(self, X: Any, coverage: float) -> Assessment:
         return self._assess_rows(self._matrix(X), coverage)
 
+    def _find_seen(self, X: Any, data: TrainingRows) -> Array:
+        return self._seen.find_in(self._matrix(X), data)
+
     def _matrix(self, X: Any) -> Array:
         """New samples, checked and encoded as those of the fit were."""
         check_is_fitted(self)
         return self._design.encode(X, self._name)
 
-    def _prepare(self, X: Any, y: Any, groups: Any, *, min_samples: int = 3) -> tuple[Array, TrainingRows]:
+    def _prepare(
+        self, X: Any, y: Any, groups: Any, *, min_samples: int = 3, allow_codes: bool = False
+    ) -> tuple[Array, TrainingRows]:
         """The matrix of the rows that have a lab value, and what is known of those rows."""
         takes_many_targets = self.__sklearn_tags__().target_tags.multi_output
         is_column_vector = isinstance(y, np.ndarray) and y.ndim == 2 and y.shape[1] == 1
@@ -161,7 +169,7 @@ class Regressor(Predictor, RegressorMixin, Estimator):
             y = column_or_1d(y, warn=True)
         if not isinstance(X, Spectra | pd.DataFrame | pd.Series):
             X = plain_array(X, self._name)
-        data = training_rows(X, y, groups, min_samples=min_samples)
+        data = training_rows(X, y, groups, min_samples=min_samples, allow_codes=allow_codes)
         if not takes_many_targets:
             data = single_target(data, self._name)
         if isinstance(X, pd.DataFrame) and not holds_spectra(X):
@@ -176,9 +184,9 @@ class Regressor(Predictor, RegressorMixin, Estimator):
         self.target_ = data.name
         self.n_samples_ = data.n_samples
         self.n_missing_ = data.n_missing
-        self.notes_ = data.notes()
-        self._seen = SeenSamples.learn(data)
-        self._target_limits = TargetLimits.learn(data.y)
+        self.notes_ = data.notes(held_out=self._holds_out)
+        self._seen = SeenSamples.learn(matrix, data)
+        self._target_limits = TargetLimits.learn(data.y, possible_range(data.y, data.name, self.target_unit))
         return matrix
 
     def _set_feature_names(self) -> None:

@@ -6,8 +6,9 @@ import pandas as pd
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from spectra._utils.arguments import check_choice
 from spectra.base.estimator import Estimator
-from spectra.core.frames import as_spectra, in_container_of
+from spectra.core.frames import LabValues, as_spectra, in_container_of
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
 from spectra.records.fields import INTEGER, Field, Fields
@@ -83,7 +84,7 @@ class Step(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ig
         if self._needs_fit:
             check_is_fitted(self)
         spectra = self._checked(self._conform(X)) if self._is_fitted() else self._spectra(X)
-        return in_container_of(X, self._apply(spectra))
+        return self._output(X, self._apply(spectra))
 
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Spectra | pd.DataFrame:
         """Fit the step, and apply it to the same spectra.
@@ -110,7 +111,43 @@ class Step(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ig
         """
         spectra = self._spectra(X)
         self._fit(spectra, y, groups)
-        return in_container_of(X, self._apply(spectra))
+        return self._output(X, self._apply(spectra))
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the container that the step returns, as a Pipeline may ask it to.
+
+        Parameters
+        ----------
+        transform : "default", "pandas" or None
+            "pandas" gives a DataFrame of the bands alone, and "default" the kind of container that was
+            given. None changes nothing.
+
+        Returns
+        -------
+        self
+            The step.
+
+        Examples
+        --------
+        >>> import spectra as sp
+        >>> sp.transforms.SNV().set_output(transform="pandas").transform(sp.example()).shape
+        (125, 2081)
+        """
+        check_choice("transform", transform, ("default", "pandas", None))
+        if transform is not None:
+            # scikit-learn's clone keeps an attribute of this name.
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def _output(self, X: Any, spectra: Spectra) -> Spectra | pd.DataFrame:
+        wants_frame = getattr(self, "_sklearn_output_config", {}).get("transform") == "pandas"
+        hides_lab_values = LabValues.of(X) is not None or (wants_frame and isinstance(X, Spectra))
+        if not hides_lab_values:
+            return in_container_of(X, spectra)
+        # Lab columns would become predictors in another library's step, so they ride along unseen.
+        frame = spectra.to_frame(samples=False)
+        frame.attrs["lab"] = LabValues(spectra.samples)
+        return frame
 
     def _apply(self, spectra: Spectra) -> Spectra:
         """The step itself, on spectra that are known to be sound."""

@@ -27,6 +27,8 @@ _LARGE_SET = 1000
 class TunedPLS(BinnedRegressor):
     """The pre-treatment, target transform and count of components with the least error in inner folds."""
 
+    target_unit = None
+
     def _fit(self, X: Any, y: Any, groups: Any) -> None:
         rows, data = self._prepare_binned(X, y, groups)
         treated = Pretreated(rows, self._binning)

@@ -1,6 +1,5 @@
 """The estimator behind `calibrate`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from spectra._utils.arguments import check_choice
 from spectra._utils.arrays import Array, chunks, evenly_spaced
 from spectra._utils.codes import count_codes
 from spectra._utils.messages import format_list, warn
@@ -16,14 +16,15 @@ from spectra._utils.progress import progress
 from spectra._utils.results import Summary, with_unit
 from spectra.bands.quantities import FRACTIONS
 from spectra.base.applicability import ApplicabilityDomain
-from spectra.base.assessment import UNBOUNDED, Assessment, Flag
+from spectra.base.assessment import UNBOUNDED, Assessment, Flag, TargetLimits
+from spectra.base.intervals import Intervals
+from spectra.base.possible_values import possible_range
 from spectra.base.regressor import Regressor
 from spectra.calibration.binning import Binning
 from spectra.calibration.blend import Blend
 from spectra.calibration.blend_fitting import fit_blend
 from spectra.calibration.importance import band_importance
 from spectra.calibration.inputs import BinnedRegressor
-from spectra.calibration.intervals import Intervals
 from spectra.calibration.pretreatments import Pretreated
 from spectra.calibration.report import CalibrationFacts, write_report
 from spectra.calibration.validation import NestedValidation
@@ -31,9 +32,11 @@ from spectra.calibration.views import plan_for
 from spectra.plots.components import plot_by_name
 from spectra.plots.curves import plot_curve
 from spectra.records.fields import INTEGER, Field, Nullable, Numbers, Record
-from spectra.records.values import FRAME, SERIES
+from spectra.records.values import FRAME, SERIES, TABLE_BY_SAMPLE
 from spectra.samples.alignment import ids_of
 from spectra.samples.folds import require_two_groups
+from spectra.samples.suspect_values import find_suspect_values, note_on_values
+from spectra.samples.training_rows import TrainingRows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,12 +51,18 @@ class Calibrator(BinnedRegressor):
     Parameters
     ----------
     bounds : "auto", None or (low, high)
-        Limits on predictions and intervals. "auto" bounds at 0 when no training value is negative.
+        Limits on predictions and intervals. "auto" bounds at 0 when no training value is negative, and at
+        the whole where the unit or the name gives one, such as 100 for "%".
+    suspects : "drop" or "keep"
+        Whether to fit without the lab values that cannot be right. Either way they are listed.
     target_unit : str, optional
         A label for figures and the report.
 
     Attributes
     ----------
+    suspects_ : DataFrame
+        By sample id, the most suspect first: the lab `value`, that `expected` from the spectrum, the
+        `reason`, and whether the fit `used` it. None for a model of release 0.1.0.
     members_ : DataFrame
         The blend's members and their weights.
     importance_ : Series
@@ -87,6 +96,7 @@ class Calibrator(BinnedRegressor):
         Field("domain", Record(ApplicabilityDomain), "_domain"),
         Field("intervals", Record(Intervals), "_intervals"),
         Field("probes", Numbers(None, None), "_probes"),
+        Field("suspects", Nullable(TABLE_BY_SAMPLE), "suspects_"),
         Field("members", FRAME, "members_"),
         Field("target_summary", SERIES, "target_summary_"),
         Field("n_scans", INTEGER, "n_scans_"),
@@ -94,30 +104,53 @@ class Calibrator(BinnedRegressor):
         Field("validation", Nullable(Record(NestedValidation)), "validation_"),
     )
 
-    def __init__(self, *, bounds: Any = "auto", target_unit: str | None = None) -> None:
+    def __init__(
+        self, *, bounds: Any = "auto", suspects: str = "drop", target_unit: str | None = None
+    ) -> None:
         self.bounds = bounds
+        self.suspects = suspects
         self.target_unit = target_unit
 
     @one_blas_thread()
     def _fit(self, X: Any, y: Any, groups: Any) -> None:
-        rows, data = self._prepare_binned(X, y, groups)
+        check_choice("suspects", self.suspects, ("drop", "keep"))
+        rows, data = self._prepare_binned(X, y, groups, allow_codes=self.suspects == "drop")
+        rows, data = self._without_wrong_values(rows, data)
+        y = data.y
         group_ids = data.group_ids
         require_two_groups(group_ids)
-        bounds = _resolve_bounds(self.bounds, data.y)
-        self._target_limits = replace(self._target_limits, prediction_bounds=bounds, interval_bounds=bounds)
+        bounds = _resolve_bounds(self.bounds, y, possible_range(y, data.name, self.target_unit))
+        self._target_limits = TargetLimits.learn(y, bounds)
 
         self._domain, remoteness = ApplicabilityDomain.learn(rows, group_ids)
-        fit = fit_blend(plan_for(self._binning), Pretreated(rows, self._binning), data.y, group_ids)
+        fit = fit_blend(plan_for(self._binning), Pretreated(rows, self._binning), y, group_ids)
         self._blend = fit.blend
-        self._intervals = Intervals.learn(data.y, fit.held_out.clip(*bounds), fit.disagreement, remoteness)
+        self._intervals = Intervals.learn(y, fit.held_out, fit.errors, fit.disagreement, remoteness)
 
-        across_the_range = np.argsort(data.y, kind="stable")[evenly_spaced(len(rows), _N_PROBES)]
+        across_the_range = np.argsort(y, kind="stable")[evenly_spaced(len(rows), _N_PROBES)]
         self._probes = rows[across_the_range].astype(np.float32)
         self.members_ = fit.members
         self.target_summary_ = pd.Series(data.y[data.first_scans]).describe()
+        self.n_samples_ = data.n_samples
         self.n_scans_ = len(rows)
-        self.n_groups_ = count_codes(group_ids) if data.grouped else None
+        self.n_groups_ = count_codes(group_ids) if data.grouping.grouped else None
         self.validation_: NestedValidation | None = None
+
+    def _without_wrong_values(self, rows: Array, data: TrainingRows) -> tuple[Array, TrainingRows]:
+        found = find_suspect_values(rows, "binned", data)
+        self.suspects_: pd.DataFrame | None = found.table
+        wrong = found.table[~found.table["used"]]
+        if self.suspects == "keep":
+            found.table["used"] = True
+            found.is_wrong[:] = False
+        if len(wrong):
+            verdict = "and were left out" if self.suspects == "drop" else "but were kept"
+            self.notes_ += (
+                warn(note_on_values("These lab values look wrong: ", wrong, f", {verdict}. See .suspects_.")),
+            )
+        self._wrong_rows = data.kept[found.is_wrong]
+        is_used = ~found.is_wrong
+        return rows[is_used], data.only(is_used)
 
     def predict(self, X: Any) -> Array:
         """Predict, with one warning if `assess` would flag any row.
@@ -225,6 +258,8 @@ class Calibrator(BinnedRegressor):
         else:
             tables |= self.validation_._tables()
             notes = tuple(dict.fromkeys(self.notes_ + self.validation_.notes))
+        if self.suspects_ is not None and len(self.suspects_):
+            tables["Suspect lab values"] = self.suspects_
         tables["The members with most weight (all are in .members_)"] = self._weights_by_view().head()
         title = f"Calibration of {with_unit(self.target_, self.target_unit)} on {self.n_samples_:,} samples"
         return Summary(title, tables, notes)
@@ -253,6 +288,9 @@ class Calibrator(BinnedRegressor):
             n_groups=self.n_groups_,
             lab_values=self.target_summary_,
             notes=self.notes_,
+            suspects=self.suspects_,
+            second_stage_share=self._blend.second_stage_share,
+            has_fine_flag=self._domain.fine is not None,
             input_spec=self._input_spec,
             binning=self._binning,
             probes=self._probes,
@@ -273,11 +311,11 @@ class Calibrator(BinnedRegressor):
         return self.summary()._repr_html_ if self._is_fitted() else super()._repr_html_
 
 
-def _resolve_bounds(bounds: Any, y: Array) -> tuple[float, float]:
+def _resolve_bounds(bounds: Any, y: Array, possible: tuple[float, float]) -> tuple[float, float]:
     if bounds is None:
         return UNBOUNDED
     if isinstance(bounds, str) and bounds == "auto":
-        return (0.0, np.inf) if y.min() >= 0 else UNBOUNDED
+        return possible
     if isinstance(bounds, str) or np.shape(bounds) != (2,):
         raise ValueError(f"bounds must be 'auto', None or (low, high), but is {bounds!r}.")
     low = -np.inf if bounds[0] is None else float(bounds[0])

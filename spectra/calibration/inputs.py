@@ -14,7 +14,7 @@ from spectra.core.frames import holds_spectra
 from spectra.core.preparation import measured_spectra, usable_bands
 from spectra.core.spectra import Spectra
 from spectra.samples.targets import find_target
-from spectra.samples.training_rows import TrainingRows
+from spectra.samples.training_rows import TrainingRows, faulty_rows
 
 # Beyond these, the detectors of vis-NIR instruments give mostly noise.
 _QUIET_NM = (380, 2480)
@@ -25,13 +25,15 @@ _MIN_SAMPLES = 5
 class BinnedRegressor(Regressor):
     _binning: Binning | None
 
-    def _prepare_binned(self, X: Any, y: Any, groups: Any) -> tuple[Array, TrainingRows]:
+    def _prepare_binned(
+        self, X: Any, y: Any, groups: Any, *, allow_codes: bool = False
+    ) -> tuple[Array, TrainingRows]:
         frame_scale = 1.0
         band_notes: tuple[str, ...] = ()
         if holds_spectra(X):
-            X, frame_scale = measured_spectra(X, self._name, needs_quantity=False)
-            X, band_notes = self._usable_bands(X, find_target(X, y).has_value)
-        matrix, data = self._prepare(X, y, groups, min_samples=_MIN_SAMPLES)
+            X, frame_scale = measured_spectra(X, self._name)
+            X, band_notes = self._usable_bands(X, find_target(X, y, allow_codes=allow_codes).has_value)
+        matrix, data = self._prepare(X, y, groups, min_samples=_MIN_SAMPLES, allow_codes=allow_codes)
         self.notes_ = band_notes + data.notes(averaged=False)
         self._binning = None
         if self._input_spec:
@@ -51,7 +53,8 @@ class BinnedRegressor(Regressor):
             notes += (f"Not used, as mostly noise: {describe_mask(spectra.bands, ~quiet, 'nm')}.",)
             spectra = spectra.keep_bands(quiet)
         if spectra.quantity in FRACTIONS and has_value.any():
-            fitted = spectra if has_value.all() else spectra[has_value]
+            is_fitted = has_value & ~faulty_rows(spectra, has_value)
+            fitted = spectra if is_fitted.all() else spectra[is_fitted]
             require_fractions(fitted, self._name)
             fitted, positive_notes = usable_bands(fitted, self._name, min_run=1)
             notes += positive_notes

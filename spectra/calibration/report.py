@@ -56,6 +56,9 @@ class CalibrationFacts:
     n_groups: int | None
     lab_values: pd.Series
     notes: tuple[str, ...]
+    suspects: pd.DataFrame | None
+    second_stage_share: float
+    has_fine_flag: bool
     input_spec: InputSpec | None
     binning: Binning | None
     probes: Array
@@ -76,6 +79,10 @@ def write_report(facts: CalibrationFacts, path: Path) -> None:
     if facts.validation:
         comparison = facts.validation.comparison[list(_METRICS)].rename(columns=_METRICS)
 
+    other_scores = None
+    if facts.validation and facts.validation.other_scores is not None:
+        other_scores = facts.validation.other_scores[list(_METRICS)].rename(columns=_METRICS)
+
     pages = Environment(
         loader=PackageLoader("spectra.calibration", "."), autoescape=True, undefined=StrictUndefined
     )
@@ -86,6 +93,7 @@ def write_report(facts: CalibrationFacts, path: Path) -> None:
         lab_table=facts.lab_values[list(_LAB_FIGURES)].rename(_LAB_FIGURES).to_frame(facts.target).T,
         ranges=ranges,
         comparison=comparison,
+        other_scores=other_scores,
         figures=_figures(facts),
         version=__version__,
     )

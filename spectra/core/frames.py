@@ -27,13 +27,17 @@ class LabValues:
         return self
 
     @staticmethod
+    def of(X: Any) -> pd.DataFrame | None:
+        lab = X.attrs.get("lab") if isinstance(X, pd.DataFrame) else None
+        if isinstance(lab, LabValues) and lab.samples.index.equals(X.index):
+            return lab.samples
+        return None
+
+    @staticmethod
     def behind(X: Any, name: str) -> Any:
         """The table in which to look for a column: `X`, or the lab values behind it if it lacks the name."""
-        if not isinstance(X, pd.DataFrame) or name in X:
-            return X
-        lab = X.attrs.get("lab")
-        is_for_these_rows = isinstance(lab, LabValues) and lab.samples.index.equals(X.index)
-        return lab.samples if is_for_these_rows else X
+        lab = LabValues.of(X)
+        return X if lab is None or name in X else lab
 
 
 def holds_spectra(X: Any) -> bool:
@@ -98,6 +102,9 @@ def as_spectra(X: Any, caller: str) -> Spectra:
         quantity = stated["quantity"]
     samples = X.iloc[:, np.setdiff1d(np.arange(X.shape[1]), columns.positions)]
     samples.attrs = {}
+    lab = LabValues.of(X)
+    if lab is not None and samples.columns.empty:
+        samples = lab
     spectra = Spectra(values, bands, unit=unit, quantity=quantity, samples=samples)
     spectra.breaks = tuple(stated.get("breaks", ()))
     return spectra

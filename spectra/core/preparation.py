@@ -11,20 +11,9 @@ from spectra.core.frames import as_spectra, is_unlabelled_frame
 from spectra.core.spectra import Spectra
 
 
-def measured_spectra(X: Any, caller: str, *, needs_quantity: bool = True) -> tuple[Spectra, float]:
+def measured_spectra(X: Any, caller: str) -> tuple[Spectra, float]:
     """Spectra, and what a DataFrame in percent was divided by to give fractions."""
     spectra = as_spectra(X, caller)
-    if (
-        needs_quantity
-        and spectra.quantity == "unknown"
-        and is_unlabelled_frame(X)
-        and 0 < quantities.median_level(spectra.values) < 1
-    ):
-        spectra.quantity = "reflectance"
-        warn(
-            f"{caller} takes this table for reflectance, as Spectra does. If it is not, pass read(table, "
-            "quantity=...)."
-        )
     if not is_unlabelled_frame(X) or spectra.quantity not in quantities.FRACTIONS:
         return spectra, 1.0
     scale = interpret(spectra.values, spectra.bands, spectra.unit, spectra.quantity, None).scale

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 
 from spectra._utils.arguments import check_share
 from spectra._utils.arrays import Array, chunks
-from spectra._utils.parallel import one_blas_thread
+from spectra._utils.parallel import limit_threads, one_blas_thread
 from spectra._utils.progress import progress
 from spectra.formats.image import Image
 from spectra.formats.rasters import check_raster_path, raster_writer
@@ -104,7 +104,7 @@ def _write_map(plan: MapPlan, out: Path, n_jobs: int) -> tuple[Array, pd.Series]
     previews = []
     counts = np.zeros(len(MASKS), int)
     n_flagged = 0
-    with raster_writer(out, plan.image) as write, one_blas_thread():
+    with raster_writer(out, plan.image) as write, one_blas_thread(), limit_threads(n_jobs):
         workers = Parallel(n_jobs, prefer="threads", return_as="generator")
         results = workers(delayed(map_lines)(plan, block) for block in blocks)
         results = progress(results, "Blocks", len(blocks))

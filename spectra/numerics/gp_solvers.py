@@ -43,7 +43,7 @@ def solve_with_best_noise(covariances: Array, targets: Array, group_ids: Array) 
     weights = weights.reshape(n_rows, n_levels, n_targets)
 
     residuals = np.empty_like(weights)
-    for rows in _group_batches(group_ids, n_rows * n_levels):
+    for rows in group_batches(group_ids, n_rows * n_levels):
         residuals[rows] = _residuals_at_each_level(eigenvectors[rows], inverse_eigenvalues, weights[rows])
 
     best_levels = sum_squares(residuals, 0).argmin(axis=0)
@@ -76,7 +76,7 @@ def solve_exactly(covariances: Array, noise: float, targets: Array, group_ids: A
     inverse_factor = _inverse_factor(covariances, noise)
     weights = inverse_factor @ (inverse_factor.T @ targets)
     residuals = np.empty_like(targets)
-    for rows in _group_batches(group_ids, len(inverse_factor)):
+    for rows in group_batches(group_ids, len(inverse_factor)):
         factor_rows = inverse_factor[rows]  # (groups, size, rows)
         blocks = factor_rows @ _transposed(factor_rows)  # A[g, g]
         residuals[rows] = np.linalg.solve(blocks, weights[rows])
@@ -96,7 +96,7 @@ def solve_through_anchors(
     weights = whitening @ (inverse_factor @ projected_targets)
 
     residuals = targets - hat_factor @ projected_targets
-    for rows in _group_batches(group_ids, len(anchors)):
+    for rows in group_batches(group_ids, len(anchors)):
         residuals[rows] = _held_out_from_fitted(residuals[rows], hat_factor[rows])
     return Solution(np.full(targets.shape[1], noise), weights, residuals)
 
@@ -112,7 +112,7 @@ def _held_out_from_fitted(residuals: Array, factor_rows: Array) -> Array:
     return residuals + factor_rows @ np.linalg.solve(smaller_system, factor_columns @ residuals)
 
 
-def _group_batches(group_ids: Array, cells_per_row: int) -> list[Array]:
+def group_batches(group_ids: Array, cells_per_row: int) -> list[Array]:
     """Row numbers as (groups, size): groups of one size are stacked, so that they are solved in one call."""
     sizes = np.bincount(group_ids)
     rows_by_group = np.argsort(group_ids, kind="stable")

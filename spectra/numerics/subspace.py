@@ -1,6 +1,6 @@
 """Distances from a set's leading principal components."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -45,3 +45,6 @@ class Subspace:
         q = (total_squares - squared_scores.sum(axis=1)).clip(min=0)
         t2 = squared_scores @ (1 / self.variances)
         return np.array([q, t2])
+
+    def leading(self, n_components: int) -> "Subspace":
+        return replace(self, axes=self.axes[:, :n_components], variances=self.variances[:n_components])

@@ -10,19 +10,19 @@ from scipy import ndimage
 
 from spectra._utils.arrays import (
     Array,
-    chunks,
     safe_divide,
     spaced_rows,
     sum_squares,
 )
 from spectra._utils.messages import format_count, format_list, quoted
 from spectra._utils.results import Summary
-from spectra._utils.seed import SEED
 from spectra.bands import axis
 from spectra.bands.quantities import FRACTIONS
 from spectra.numerics.subspace import Subspace
 from spectra.quality.joins import find_joins, stated_joins, steps_at
+from spectra.quality.lab_checks import suspect_lab_values
 from spectra.quality.replicate_spread import ReplicateSpread
+from spectra.quality.twins import copy_codes
 
 # Typical values come from so many spectra, and samples are compared on so many bands: more add only time.
 _MAX_SPECTRA = 500
@@ -111,6 +111,7 @@ def check_spectra(spectra: CheckedScans) -> pd.DataFrame:
     quiet_values = spectra.values.take(quiet_bands, axis=1)
     findings.extend(_disagreeing_replicates(quiet_values, spectra.samples.index))
     findings.extend(_outliers(quiet_values))
+    findings.extend(_lab_values(spectra))
     return _as_table(findings, spectra.samples.index)
 
 
@@ -197,29 +198,15 @@ def _noisy_ends(spectra: CheckedScans, is_noisy: Array) -> Iterator[Finding]:
 
 
 def _duplicates(spectra: CheckedScans) -> Iterator[Finding]:
-    checksums = _row_checksums(spectra.values)
-    rows = np.flatnonzero(pd.Series(checksums).duplicated(keep=False))
+    codes = copy_codes(spectra.values)
+    rows = np.flatnonzero(pd.Series(codes).duplicated(keep=False))
     if not len(rows):
         return
     names = pd.Series([quoted(name) for name in spectra.samples.index[rows]])
-    equal_sets = names.groupby(checksums[rows], sort=False).agg(" = ".join)
+    equal_sets = names.groupby(codes[rows], sort=False).agg(" = ".join)
     finding = f"The same values: {format_list(equal_sets, quote=False)}."
-    advice = "Keep one of each: a copy under another id makes held-out errors too small."
+    advice = "Keep one of each, or correct the wrong label. Until then, copies are held out together."
     yield Finding("duplicates", rows, finding, advice)
-
-
-def _row_checksums(values: Array) -> Array:
-    """A randomly weighted sum of each row's bits, each value being read as two 32-bit integers.
-
-    Integer sums wrap around but never round, so equal rows get equal sums.
-    """
-    n_spectra, n_bands = values.shape
-    weights = np.random.default_rng(SEED).integers(2**62, size=2 * n_bands, dtype=np.uint64)
-    checksums = np.empty(n_spectra, np.uint64)
-    for rows in chunks(n_spectra, n_bands):
-        as_integers = np.ascontiguousarray(values[rows]).view(np.uint32)
-        checksums[rows] = as_integers @ weights
-    return checksums
 
 
 def _disagreeing_replicates(values: Array, ids: pd.Index) -> Iterator[Finding]:
@@ -255,3 +242,17 @@ def _central_subspace(values: Array) -> Subspace:
     central = spaced_rows(central, _MAX_CENTRAL_SPECTRA)
     n_components = int(np.clip(n_spectra // _SPECTRA_PER_COMPONENT, 1, _MAX_COMPONENTS))
     return Subspace.learn(values[central], n_components)
+
+
+def _lab_values(spectra: CheckedScans) -> Iterator[Finding]:
+    ids = spectra.samples.index
+    for name, suspects in suspect_lab_values(spectra.values, spectra.quantity, spectra.samples):
+        wrong = [suspect for suspect in suspects if not suspect.used]
+        if wrong:
+            entries = []
+            for suspect in wrong:
+                place = f"{suspect.value:g} for {quoted(ids[suspect.row])}"
+                entries.append(f"{place} (expected {suspect.expected:.3g}; likely {suspect.reason})")
+            finding = f"Column {quoted(name)} has {format_list(entries, quote=False)}."
+            advice = "Correct or empty these cells. calibrate leaves them out; other models do not."
+            yield Finding("lab values", np.array([suspect.row for suspect in wrong]), finding, advice)

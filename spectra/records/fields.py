@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from spectra._utils.arrays import Array
 from spectra._utils.messages import format_list
 from spectra.records.storage import RecordReader, RecordWriter, UnknownKind
@@ -113,13 +115,20 @@ class Numbers(FieldType):
         return writer.add_array(value)
 
     def read(self, stored: Any, reader: RecordReader, sizes: Sizes) -> Array:
-        require_keys(stored, ["array"])
-        array = reader.array(require_type(stored["array"], int))
+        array = _array_of(stored, reader)
         if array.dtype.kind != self.kind or array.ndim != len(self.dimensions):
             raise ValueError(f"an array of {array.dtype} and shape {array.shape} does not belong here")
         for dimension, size in zip(self.dimensions, array.shape, strict=True):
             _require_size(dimension, size, sizes)
         return array
+
+
+def _array_of(stored: Any, reader: RecordReader) -> Array:
+    """A migration cannot add entries to the archive, and so writes short arrays as lists."""
+    if isinstance(stored, list):
+        return np.array(stored, float)
+    require_keys(stored, ["array"])
+    return reader.array(require_type(stored["array"], int))
 
 
 @dataclass

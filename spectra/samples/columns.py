@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array
+from spectra._utils.ids import id_key, spelled_alike
 from spectra._utils.messages import unknown_column
 from spectra.bands.headers import MANY_BANDS
 from spectra.core.frames import LabValues, band_columns, frame_numbers, holds_spectra
@@ -75,3 +76,14 @@ def spectral_values(X: Any) -> Array | None:
     if bands is None:
         return None
     return frame_numbers(X.iloc[:, bands.positions[np.argsort(bands.bands)]])
+
+
+def normalised_labels(labels: Array) -> Array:
+    """The labels, with "Farm 1" and "farm1" spelled as one."""
+    if labels.dtype.kind not in "OU":
+        return labels
+    codes, names = pd.factorize(labels)
+    if not spelled_alike(names):
+        return labels
+    keys = np.array([*(id_key(name) for name in names), None], object)
+    return keys[codes]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.model_selection import GroupKFold
 
@@ -15,8 +16,10 @@ from spectra._utils.codes import count_codes
 from spectra._utils.messages import format_list
 from spectra._utils.seed import SEED
 from spectra.samples.alignment import ids_of
-from spectra.samples.grouping import find_grouping
+from spectra.samples.grouping import Grouping, find_grouping
 from spectra.samples.training_rows import TrainingRows
+
+_MAX_STRATA = 10
 
 
 @dataclass
@@ -94,8 +97,9 @@ def folds(spectra: Any, *, groups: Any = None, cv: Any = 10) -> list[tuple[Array
     ----------
     spectra : Spectra, DataFrame or array
         The rows to divide.
-    groups : str, list of str, Series or array, optional
-        Samples that belong together, such as a profile's, and stay in one fold.
+    groups : str, list of str, Series, array or False, optional
+        Samples that stay together, such as a profile's. By default they are found from the data. With False,
+        only replicates stay together.
     cv : int, "loo" or splitter
         A number of folds (shuffled with a fixed seed, and at most one for each group), leave-one-out, or a
         scikit-learn splitter, which is refused if it divides a sample or a group.
@@ -113,20 +117,21 @@ def folds(spectra: Any, *, groups: Any = None, cv: Any = 10) -> list[tuple[Array
     """
     grouping = find_grouping(spectra, groups)
     if _is_splitter(cv):
-        has_value = np.ones(len(grouping.group_ids), bool)
-        return list(_from_splitter(cv, grouping.group_ids, ids_of(spectra), has_value))
+        return list(_from_splitter(cv, grouping, ids_of(spectra), np.zeros(len(grouping.group_ids))))
     return list(assign_folds(grouping.group_ids, cv, grouping.sample_codes))
 
 
 def folds_for(data: TrainingRows, cv: Any) -> Folds:
-    """Folds over the rows that have a lab value."""
+    """Folds over the rows that are fitted."""
     if not _is_splitter(cv):
         return assign_folds(data.group_ids, cv, data.sample_codes)
     # A splitter counts the rows as the user has them, with or without a value.
-    place_in_fit = np.full(len(data.all_group_ids), -1)
+    place_in_fit = np.full(len(data.grouping.group_ids), -1)
     place_in_fit[data.kept] = np.arange(len(data.kept))
     ids = np.asarray(data.ids, object)[place_in_fit]
-    result = _from_splitter(cv, data.all_group_ids, ids, place_in_fit >= 0).recoded(place_in_fit)
+    first_target = data.y.reshape(len(data.y), -1)[:, 0]
+    y = np.where(place_in_fit >= 0, first_target[place_in_fit], np.nan)
+    result = _from_splitter(cv, data.grouping, ids, y).recoded(place_in_fit)
     if not len(result) or result.smallest_training_set() < 2:
         raise ValueError(f"cv={cv!r} leaves a fold without lab values to train or to test on.")
     return result
@@ -175,26 +180,44 @@ def _is_splitter(cv: Any) -> bool:
     return not isinstance(cv, str) and (hasattr(cv, "split") or hasattr(cv, "__iter__"))
 
 
-def _from_splitter(cv: Any, group_ids: Array, ids: Any, has_value: Array) -> Folds:
-    rows = np.arange(len(group_ids))
+def _from_splitter(cv: Any, grouping: Grouping, ids: Any, y: Array) -> Folds:
+    """A splitter may not divide what the user has joined. A group that we found follows its first row."""
+    rows = np.arange(len(y))
+    has_value = ~np.isnan(y)
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The groups parameter is ignored")
-        splits = list(cv.split(rows[:, None], None, group_ids) if hasattr(cv, "split") else cv)
+        warnings.filterwarnings("ignore", "The groups parameter is ignored|The least populated class")
+        splits = list(
+            cv.split(rows[:, None], _strata(y, cv), grouping.group_ids) if hasattr(cv, "split") else cv
+        )
+    rows_with_value_first = np.argsort(~has_value, kind="stable")
+    leading_row = rows_with_value_first[first_rows(grouping.group_ids[rows_with_value_first])][
+        grouping.group_ids
+    ]
+
     result = Folds(len(rows), [], [])
     for train_key, test_key in splits:
         train = rows[np.asarray(train_key)]
         test = rows[np.asarray(test_key)]
-        trained_groups = group_ids[train[has_value[train]]]
-        divided = test[has_value[test] & np.isin(group_ids[test], trained_groups)]
+        trained_groups = grouping.stated_ids[train[has_value[train]]]
+        divided = test[has_value[test] & np.isin(grouping.stated_ids[test], trained_groups)]
         if len(divided):
             raise ValueError(
                 "This splitter divides replicates or groups between training and test rows "
                 f"({format_list(dict.fromkeys(ids[divided]))}), which makes errors look too small. "
                 "Give cv a number of folds, or use GroupKFold."
             )
-        result.tested.append(test)
-        result.withheld.append(np.delete(rows, train))
+        is_tested = np.isin(leading_row, test)
+        if is_tested.any():
+            result.tested.append(rows[is_tested])
+            result.withheld.append(rows[~np.isin(leading_row, train)])
     return result
+
+
+def _strata(y: Array, cv: Any) -> Array:
+    """Classes of the lab values, for stratified splitters: ranges with a few rows for each fold."""
+    n_folds = getattr(cv, "n_splits", _MAX_STRATA)
+    n_strata = int(np.clip(np.count_nonzero(~np.isnan(y)) // (2 * n_folds), 1, _MAX_STRATA))
+    return np.ceil(pd.Series(y).rank(pct=True).fillna(0).to_numpy() * n_strata).astype(int)
 
 
 class GroupFolds(GroupKFold):

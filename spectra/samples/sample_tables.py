@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array, centred, first_rows, group_means
+from spectra._utils.codes import codes_of
 from spectra._utils.ids import POSITION, has_ids
 from spectra._utils.messages import format_list
 from spectra.core.spectra import Spectra
 from spectra.samples.alignment import align, ids_of, sample_ids
 from spectra.samples.columns import resolve_names, spectral_values
 from spectra.samples.design import Design
-from spectra.samples.grouping import group_codes
-from spectra.samples.replicates import Replicates, find_replicates
+from spectra.samples.group_search import find_groups
+from spectra.samples.grouping import Grouping, group_codes
+from spectra.samples.replicates import find_replicates
 from spectra.samples.training_rows import averaging_note, require_same_in_replicates
 
 _MIN_SAMPLES = 3
@@ -41,8 +43,8 @@ class SampleTables:
 
         repeating_ids = (ids for ids in map(sample_ids, tables.values()) if ids.has_duplicates)
         ids = next(repeating_ids, self._row_ids)
-        replicates = _replicates_in(tables, ids)
-        self._sample_codes = replicates.sample_codes
+        grouping = _grouping_of(tables, ids)
+        self._sample_codes = grouping.sample_codes
         self.ids = ids[first_rows(self._sample_codes)]
         if len(self.ids) < _MIN_SAMPLES:
             raise ValueError(
@@ -50,9 +52,9 @@ class SampleTables:
             )
 
         self.tables = {name: self._table(table, name) for name, table in tables.items()}
-        self.notes: tuple[str, ...] = ()
+        self.notes = grouping.notes(held_out=False)
         if len(self.ids) < len(ids):
-            self.notes = (*replicates.notes, averaging_note(len(ids), len(self.ids)))
+            self.notes += (averaging_note(len(ids), len(self.ids)),)
 
     def _resolved(self, table: Any, name: str) -> Any:
         if isinstance(table, str) and self._spectra is None:
@@ -109,7 +111,7 @@ def _leading_ids(tables: dict[str, Any]) -> pd.Index:
     return max(with_ids, key=len, default=next(iter(indexes.values())))
 
 
-def _replicates_in(tables: dict[str, Any], ids: pd.Index) -> Replicates:
+def _grouping_of(tables: dict[str, Any], ids: pd.Index) -> Grouping:
     """Scans of one sample must agree in every table but that of the spectra."""
     spectra = next((table for table in tables.values() if spectral_values(table) is not None), None)
     values = []
@@ -117,7 +119,14 @@ def _replicates_in(tables: dict[str, Any], ids: pd.Index) -> Replicates:
         for table in tables.values():
             if spectral_values(table) is None:
                 values += [column for _, column in pd.DataFrame(table).items()]
-    return find_replicates(spectra, ids, values)
+    replicates = find_replicates(spectra, ids, values)
+    found = find_groups(spectra, replicates, None)
+    # A column that is in the model is allowed for.
+    found.held_out = [
+        column for column in found.held_out if column.name not in [value.name for value in values]
+    ]
+    by_id = codes_of(ids)
+    return Grouping(replicates, replicates.inseparable, by_id, by_id, found=found)
 
 
 def _require_one_order(indexes: dict[str, pd.Index]) -> None:

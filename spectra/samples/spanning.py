@@ -50,7 +50,7 @@ def kennard_stone(X: Any, n: int, *, metric: str = "euclidean", n_components: in
     >>> sp.kennard_stone([[0], [1], [4], [10]], 3).tolist()
     [0, 3, 2]
     """
-    sample_codes = find_grouping(X).sample_codes
+    sample_codes = find_grouping(X, groups=False).sample_codes
     points = mean_points(X, sample_codes, metric, n_components)
     return first_rows(sample_codes)[_take(EuclideanDistances(points), n)]
 
@@ -87,7 +87,7 @@ def spxy(X: Any, target: Any, n: int, *, metric: str = "euclidean", n_components
     >>> len(sp.spxy(sp.example(), "som", 20))
     20
     """
-    data = training_rows(X, target)
+    data = training_rows(X, target, groups=False)
     for note in data.notes(averaged=False):
         warn(note)
     points = mean_points(data.rows_of(predictors(X, target)), data.sample_codes, metric, n_components)

@@ -1,5 +1,6 @@
 """The lab values that a model is to predict."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,19 +9,30 @@ import pandas as pd
 
 from spectra._utils.arrays import Array
 from spectra._utils.messages import quoted
-from spectra._utils.missing import MISSING_CODES
+from spectra._utils.missing import MISSING_CODES, detection_limit, limit_column
 from spectra.core.frames import frame_numbers
 from spectra.core.spectra import Spectra
 from spectra.samples.alignment import align, ids_of, ids_to_match
-from spectra.samples.columns import resolve_names
+from spectra.samples.columns import lab_columns, resolve_names
+
+_TRANSFORMS: dict[str, Callable[[Array], Array]] = {
+    "log10({})": np.log10,
+    "ln({})": np.log,
+    "ln(1 + {})": np.log1p,
+    "sqrt({})": np.sqrt,
+}
 
 
 @dataclass
 class Target:
-    """`values` has an entry for each row, or a column for each of several `names`. NaN is a missing value."""
+    """`values` has an entry for each row, or a column for each of several `names`. NaN is a missing value.
+
+    Where `is_below_limit`, the value is half of the detection limit.
+    """
 
     values: Array
     names: list[Any]
+    is_below_limit: Array
 
     @property
     def columns(self) -> Array:
@@ -34,8 +46,11 @@ class Target:
         return [pd.Series(column, name=name) for column, name in zip(self.columns.T, self.names, strict=True)]
 
 
-def find_target(X: Any, target: Any) -> Target:
-    """Resolve a column name, a list of names, or values, against the rows of `X`."""
+def find_target(X: Any, target: Any, *, allow_codes: bool = False) -> Target:
+    """Resolve a column name, a list of names, or values, against the rows of `X`.
+
+    Codes such as -9999 are refused, unless the caller deals with them itself.
+    """
     if target is None:
         raise ValueError(
             "This requires y to be passed, but the target y is None. Give a column name or values."
@@ -44,13 +59,49 @@ def find_target(X: Any, target: Any) -> Target:
     target = resolve_names(target, X)
     target = _as_pandas(align(target, ids_to_match(X, target), "the target"))
     is_one_column = isinstance(target, pd.Series)
-    names = [target.name] if is_one_column else list(target.columns)
-    if is_one_column and target.dtype == np.float64:
-        values = target.to_numpy()[:, None]
+    lab = lab_columns(X)
+    columns = [target] if is_one_column else [column for _, column in target.items()]
+
+    names = []
+    values = np.empty((len(ids), len(columns)))
+    is_below_limit = np.zeros(values.shape, bool)
+    for number, column in enumerate(columns):
+        name, values[:, number], is_below_limit[:, number] = _read_column(column.set_axis(ids), lab)
+        names.append(name)
+    _refuse_missing_codes(values, names, ids, () if allow_codes else MISSING_CODES)
+    return Target(values[:, 0] if is_one_column else values, names, np.asarray(is_below_limit.any(axis=1)))
+
+
+def _read_column(column: pd.Series, lab: pd.DataFrame) -> tuple[Any, Array, Array]:
+    """A true name for the column, its numbers, and a mask of those that stand for a value below a limit."""
+    limits = np.full(len(column), np.nan)
+    if column.dtype.kind in "iuf":
+        values = column.to_numpy(float, na_value=np.nan)
     else:
-        values = frame_numbers(pd.DataFrame(target).set_axis(ids).set_axis(names, axis=1))
-    _refuse_missing_codes(values, names, ids)
-    return Target(values[:, 0] if is_one_column else values, names)
+        limits = np.array([detection_limit(cell) for cell in column])
+        values = frame_numbers(column.mask(limits >= 0).to_frame())[:, 0]
+    name = column.name
+    if name in lab and getattr(lab[name], "dtype", np.dtype(object)).kind in "iuf":
+        name = _true_name(name, values, lab[name].to_numpy(float, na_value=np.nan))
+    if limit_column(name) in lab:
+        limits = np.fmin(limits, lab[limit_column(name)].to_numpy(float, na_value=np.nan))
+    is_below_limit = (limits >= 0) & (np.isnan(values) | (values == limits / 2))
+    return name, np.where(is_below_limit, limits / 2, values), is_below_limit
+
+
+def _true_name(name: Any, values: Array, lab_values: Array) -> Any:
+    """pandas keeps a column's name through np.log10 and the like, and labels would then mislead."""
+    in_both = ~np.isnan(values) & ~np.isnan(lab_values)
+    values = values[in_both]
+    lab_values = lab_values[in_both]
+    is_only_corrected = np.count_nonzero(values == lab_values) >= len(values) / 2
+    if is_only_corrected:
+        return name
+    for label, function in _TRANSFORMS.items():
+        with np.errstate(all="ignore"):
+            if np.allclose(function(lab_values), values):
+                return label.format(name)
+    return f"f({name})"
 
 
 def _as_pandas(target: Any) -> pd.Series | pd.DataFrame:
@@ -68,8 +119,8 @@ def _as_pandas(target: Any) -> pd.Series | pd.DataFrame:
     return pd.DataFrame(values, columns=[f"y{column + 1}" for column in range(values.shape[1])])
 
 
-def _refuse_missing_codes(values: Array, names: list[Any], ids: pd.Index) -> None:
-    is_code = np.isinf(values) | np.isin(values, MISSING_CODES)
+def _refuse_missing_codes(values: Array, names: list[Any], ids: pd.Index, codes: Sequence[float]) -> None:
+    is_code = np.isinf(values) | np.isin(values, codes)
     if is_code.any():
         row, column = np.argwhere(is_code)[0]
         raise ValueError(

@@ -1,5 +1,6 @@
 """The rows of a fit: which have a lab value, which are replicates, and which must stay together."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,43 +9,45 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array, differs_from_first, first_rows, group_means
-from spectra._utils.codes import count_codes
-from spectra._utils.messages import format_count, format_list, quoted
-from spectra.core.frames import take_rows
+from spectra._utils.codes import codes_of, count_codes
+from spectra._utils.messages import format_count, format_list, note_on_samples, quoted, warn
+from spectra.core.frames import as_spectra, holds_spectra, take_rows
+from spectra.quality.faulty_scans import faulty_scans
 from spectra.samples.alignment import sample_ids
-from spectra.samples.grouping import find_grouping
+from spectra.samples.grouping import Grouping, find_grouping
+from spectra.samples.replicates import Replicates
 from spectra.samples.targets import find_target
 
 
 @dataclass
 class TrainingRows:
-    """`kept` are the positions of the rows with a lab value. Only `all_group_ids` covers the others too."""
+    """`kept` are the positions of the rows that are fitted. Only `grouping` covers the others too."""
 
     kept: Array
     ids: pd.Index
     y: Array
     names: list[Any]
-    sample_codes: Array
-    all_group_ids: Array
-    grouped: bool
-    grouping_notes: tuple[str, ...] = ()
+    is_below_limit: Array
+    grouping: Grouping
+    n_missing: int = 0
+    faulty_ids: tuple[Any, ...] = ()
 
     @property
     def name(self) -> str:
         return str(self.names[0])
 
+    @cached_property
+    def sample_codes(self) -> Array:
+        return codes_of(self.grouping.sample_codes[self.kept])
+
     @property
     def group_ids(self) -> Array:
         """A code for each set of rows that a fold must not divide."""
-        return pd.factorize(self.all_group_ids[self.kept])[0]
+        return codes_of(self.grouping.group_ids[self.kept])
 
     @property
     def n_samples(self) -> int:
         return count_codes(self.sample_codes)
-
-    @property
-    def n_missing(self) -> int:
-        return len(self.all_group_ids) - len(self.kept)
 
     @cached_property
     def first_scans(self) -> Array:
@@ -56,7 +59,37 @@ class TrainingRows:
         return pd.Series(self.y, self.ids, name=self.name)
 
     def rows_of(self, X: Any) -> Any:
-        return X if len(self.kept) == len(self.all_group_ids) else take_rows(X, self.kept)
+        return X if len(self.kept) == len(self.grouping.group_ids) else take_rows(X, self.kept)
+
+    def only(self, rows: Array) -> "TrainingRows":
+        return replace(
+            self,
+            kept=self.kept[rows],
+            ids=self.ids[rows],
+            y=self.y[rows],
+            is_below_limit=self.is_below_limit[rows],
+        )
+
+    def averaging_by_id(self) -> "TrainingRows":
+        """The same rows, of which `average` joins only those with one id. The others still stay together.
+
+        A model that is to predict single scans learns most from single scans.
+        """
+        if count_codes(self.grouping.sample_codes) == count_codes(self.grouping.by_id):
+            return self
+        replicates = replace(self.grouping.replicates, sample_codes=self.grouping.by_id)
+        return replace(self, grouping=replace(self.grouping, replicates=replicates))
+
+    def scan_scatter(self, predictions: Array) -> Array:
+        """How far the prediction for each scan lies from the mean of its sample's."""
+        return predictions - self.average(predictions)[self.sample_codes]
+
+    def scans_of(self, samples: Array) -> tuple[Array, Array]:
+        """The rows of some samples, and the place in `samples` of each such row's sample."""
+        places = np.full(self.n_samples, -1)
+        places[samples] = np.arange(len(samples))
+        rows = np.flatnonzero(places[self.sample_codes] >= 0)
+        return rows, places[self.sample_codes[rows]]
 
     def average(self, values: Array) -> Array:
         """One row for each sample, from a row for each kept scan."""
@@ -66,21 +99,36 @@ class TrainingRows:
         """The same data with a row for each sample."""
         first = self.first_scans
         rows = np.arange(len(first))
+        group_ids = self.group_ids[first]
+        grouping = Grouping(Replicates(rows, rows), group_ids, rows, group_ids, self.grouping.grouped)
         return TrainingRows(
-            rows, self.ids[first], self.y[first], self.names, rows, self.group_ids[first], self.grouped
+            rows, self.ids[first], self.y[first], self.names, self.is_below_limit[first], grouping
         )
 
-    def notes(self, *, averaged: bool = True) -> tuple[str, ...]:
-        notes = []
+    def notes(self, *, averaged: bool = True, held_out: bool = True) -> tuple[str, ...]:
+        notes: list[str] = []
         if self.n_missing:
             notes.append(
                 f"Left out: {format_count(self.n_missing, 'row')} without a value of "
                 f"{format_list(self.names)}."
             )
-        notes += self.grouping_notes
+        if self.faulty_ids:
+            notes.append(_note_on_faulty(self.faulty_ids))
+        if self.is_below_limit.any():
+            count = format_count(int(self.is_below_limit[self.first_scans].sum()), "sample")
+            notes.append(
+                f"For {count} below a detection limit, half of that limit stands as the measured value."
+            )
+        notes += self.grouping.notes(held_out=held_out)
         if averaged and self.n_samples < len(self.kept):
             notes.append(averaging_note(len(self.kept), self.n_samples))
         return tuple(notes)
+
+
+def _note_on_faulty(ids: Iterable[Any]) -> str:
+    return note_on_samples(
+        "Left out: faulty scans of ", ids, ", which are 0 or below where the others are not."
+    )
 
 
 def averaging_note(n_scans: int, n_samples: int) -> str:
@@ -88,22 +136,34 @@ def averaging_note(n_scans: int, n_samples: int) -> str:
 
 
 def training_rows(
-    X: Any, target: Any, groups: Any = None, *, min_samples: int = 2, varying: bool = True
+    X: Any,
+    target: Any,
+    groups: Any = None,
+    *,
+    min_samples: int = 2,
+    varying: bool = True,
+    allow_codes: bool = False,
 ) -> TrainingRows:
     """Resolve `target` and `groups`, each a column name or values, against the rows of `X`."""
     ids = sample_ids(X, target)
-    found = find_target(X, target)
+    found = find_target(X, target, allow_codes=allow_codes)
+    n_missing = np.count_nonzero(~found.has_value)
+    is_faulty = faulty_rows(X, found.has_value)
+    faulty_ids = tuple(ids[is_faulty].unique())
+    if faulty_ids:
+        warn(_note_on_faulty(faulty_ids))
+        found.values[is_faulty] = np.nan
     kept = np.flatnonzero(found.has_value)
     grouping = find_grouping(X, groups, found, ids)
     data = TrainingRows(
-        kept=kept,
-        ids=ids[kept],
-        y=found.values[kept],
-        names=found.names,
-        sample_codes=pd.factorize(grouping.sample_codes[kept])[0],
-        all_group_ids=grouping.group_ids,
-        grouped=grouping.grouped,
-        grouping_notes=grouping.notes,
+        kept,
+        ids[kept],
+        found.values[kept],
+        found.names,
+        found.is_below_limit[kept],
+        grouping,
+        int(n_missing),
+        faulty_ids,
     )
     columns = found.columns[kept]
     if varying and len(kept) >= min_samples:
@@ -112,6 +172,14 @@ def training_rows(
     if data.n_samples < len(kept):
         require_same_in_replicates(columns, data.sample_codes, data.ids, format_list(found.names))
     return data
+
+
+def faulty_rows(X: Any, has_value: Array) -> Array:
+    """Mask of the rows with a lab value whose scan is faulty."""
+    if not holds_spectra(X):
+        return np.zeros(len(has_value), bool)
+    spectra = as_spectra(X, "This")
+    return faulty_scans(spectra.values, spectra.quantity) & has_value
 
 
 def _require_enough(data: TrainingRows, min_samples: int) -> None:

@@ -8,12 +8,15 @@ import pandas as pd
 from spectra._utils.arrays import Array
 from spectra._utils.results import Result, Summary
 from spectra.base.assessment import Assessment
+from spectra.base.intervals import Intervals
 from spectra.base.predictor import Predictor
 from spectra.base.saving import MODEL
+from spectra.base.seen_samples import SeenSamples
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
 from spectra.models.linear.ols import OLS
-from spectra.records.fields import TEXT, Field, ListOf, Numbers, require_type
+from spectra.records.fields import TEXT, Field, ListOf, Nullable, Numbers, Record, require_type
+from spectra.samples.training_rows import TrainingRows
 
 # A logarithm or a reciprocal needs values above 0.
 _MIN_FILLER = 1e-9
@@ -60,17 +63,27 @@ class BandEquation(Result, Predictor):
         Field("steps", ListOf(MODEL)),
         Field("needed_bands", Numbers("bands", kind="b"), "_needed_bands"),
         Field("regression", MODEL, "ols_"),
+        Field("intervals", Nullable(Record(Intervals)), "_intervals"),
+        Field("seen", Record(SeenSamples), "_seen"),
     )
     _input_spec: InputSpec
 
     def __init__(
-        self, name: str, input_spec: InputSpec, steps: list[Any], needed_bands: Array, ols: OLS
+        self,
+        name: str,
+        input_spec: InputSpec,
+        steps: list[Any],
+        needed_bands: Array,
+        ols: OLS,
+        seen: SeenSamples,
     ) -> None:
         self.name = name
         self.steps = steps
         self.ols_ = ols
         self._input_spec = input_spec
         self._needed_bands = needed_bands
+        self._intervals: Intervals | None = None
+        self._seen = seen
         self._after_loading()
 
     def _after_loading(self) -> None:
@@ -81,7 +94,6 @@ class BandEquation(Result, Predictor):
         self.intercept_ = ols.intercept_
         self.target_ = ols.target_
         self.target_unit = ols.target_unit
-        self._seen = ols._seen
 
     def transform(self, spectra: Any) -> Spectra:
         """Give the transformed values that go into the equation.
@@ -135,7 +147,7 @@ class BandEquation(Result, Predictor):
     def predict_interval(
         self, spectra: Any, *, coverage: float = 0.95, kind: str = "prediction"
     ) -> pd.DataFrame:
-        """Predict, with the intervals of `OLS`. They take the bands as given, and so run somewhat narrow.
+        """Predict, with the intervals of `OLS`, which take the bands as given. Prefer those of `assess`.
 
         Parameters
         ----------
@@ -197,7 +209,14 @@ class BandEquation(Result, Predictor):
         return spectra.replace(values=np.where(self._needed_bands, spectra.values, filler))
 
     def _assess(self, X: Any, coverage: float) -> Assessment:
-        return self.ols_._assess(self.transform(X), coverage)
+        found = self.ols_._assess(self.transform(X), coverage)
+        if self._intervals is None:
+            return found
+        half_widths = self._intervals.half_widths(coverage, found.prediction)
+        return self.ols_._target_limits.assess(found.prediction, half_widths, found.flags)
+
+    def _find_seen(self, X: Any, data: TrainingRows) -> Array:
+        return self._seen.find_in(self._input_spec.conform(X, "validate").values, data)
 
     def _title(self) -> str:
         return f"{self.equation_}, where X is {self.name} at that band in {self._input_spec.unit}"

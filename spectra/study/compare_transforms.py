@@ -8,7 +8,7 @@ import pandas as pd
 
 from spectra._utils.arguments import check_count
 from spectra._utils.arrays import Array, centred, chunks
-from spectra._utils.messages import format_list
+from spectra._utils.messages import format_list, warn
 from spectra._utils.progress import progress
 from spectra._utils.seed import SEED
 from spectra.bands import axis
@@ -18,6 +18,7 @@ from spectra.core.preparation import measured_spectra, usable_bands
 from spectra.core.spectra import Spectra
 from spectra.numerics.permutations import permuted_targets
 from spectra.samples.folds import Folds, folds_for
+from spectra.samples.suspect_values import find_suspect_values, note_on_values
 from spectra.samples.training_rows import TrainingRows, single_target, training_rows
 from spectra.selection.bands.extrema import ExtremumSelector
 from spectra.selection.bands.sections import find_sections
@@ -62,8 +63,9 @@ def compare_transforms(
         Reflectance, or absorbance, which is converted. Replicate scans are averaged.
     target : str, Series or array
         A column name or the lab values. Rows without a value are left out.
-    groups : str, Series or array, optional
-        Samples that belong together, such as those of one profile. No fold divides them.
+    groups : str, list of str, Series, array or False, optional
+        Samples that stay together, such as a profile's. By default they are found from the data. With False,
+        only replicates stay together.
     cv : int, "loo" or splitter
         The number of folds, leave-one-out, or a scikit-learn splitter.
     permutations : int
@@ -119,13 +121,18 @@ def compare_transforms(
     spectra, frame_scale = measured_spectra(spectra, _CALLER)
     data = single_target(training_rows(spectra, target, groups, min_samples=_MIN_SAMPLES), _CALLER)
     sections = find_sections(spectra, sections, distance)
-    samples, notes = _reflectance_of_samples(spectra, data, sections)
+    scans, notes = _reflectance_of_scans(spectra, data, sections)
+    samples = scans.replace(
+        values=data.average(scans.values), samples=pd.DataFrame(index=data.ids[data.first_scans])
+    )
     folds = _folds_of_samples(data, cv)
 
     fitter = RowFitter(
         samples=samples,
         input_spec=InputSpec.of(samples, frame_scale),
         data=data.averaged(),
+        scans=scans,
+        scan_rows=data,
         folds=folds,
         shuffled_targets=_shuffled_targets(data, permutations),
         selector=ExtremumSelector(sections, distance=distance, max_correlation=max_correlation),
@@ -137,6 +144,7 @@ def compare_transforms(
     for name, steps in progress(named_steps.items(), "Transforms"):
         rows[name] = fitter.fit(name, steps)
 
+    notes += _notes_on_suspects(scans, data)
     notes += data.notes()
     notes += _method_notes(axis.describe_ranges(sections, spectra.unit), len(folds))
     if permutations:
@@ -144,16 +152,23 @@ def compare_transforms(
     return Study(rows, study_table(rows), data.n_missing, notes)
 
 
-def _reflectance_of_samples(
+def _reflectance_of_scans(
     spectra: Spectra, data: TrainingRows, sections: Sequence[tuple[float, float]]
 ) -> tuple[Spectra, tuple[str, ...]]:
-    """One spectrum for each sample with a lab value, within the sections; and notes on bands left out."""
+    """The scans with a lab value, within the sections; and notes on bands left out."""
     scans = data.rows_of(spectra).keep_bands(axis.within(spectra.bands, sections))
     _require_reflectance_or_convertible(scans)
     scans, notes = usable_bands(scans, _CALLER)
-    scans = convert(scans, "reflectance", _CALLER)
-    ids_only = pd.DataFrame(index=data.ids[data.first_scans])
-    return scans.replace(values=data.average(scans.values), samples=ids_only), notes
+    return convert(scans, "reflectance", _CALLER), notes
+
+
+def _notes_on_suspects(scans: Spectra, data: TrainingRows) -> tuple[str, ...]:
+    suspects = find_suspect_values(scans.values, scans.quantity, data).table
+    wrong = suspects[~suspects["used"]]
+    if wrong.empty:
+        return ()
+    after = ". They are in these figures: correct or empty them, and run the study again."
+    return (warn(note_on_values("These lab values look wrong: ", wrong, after)),)
 
 
 def _require_reflectance_or_convertible(spectra: Spectra) -> None:
@@ -174,7 +189,7 @@ def _folds_of_samples(data: TrainingRows, cv: Any) -> Folds:
 def _shuffled_targets(data: TrainingRows, n_permutations: int) -> Array:
     """Centred lab values, as (permutations, samples). All rows of the study meet the same shuffles."""
     y = centred(data.y[data.first_scans])
-    group_ids = data.group_ids[data.first_scans] if data.grouped else np.arange(len(y))
+    group_ids = data.group_ids[data.first_scans] if data.grouping.grouped else np.arange(len(y))
     rng = np.random.default_rng(SEED)
     shuffled = np.empty((n_permutations, len(y)))
     for batch in chunks(n_permutations, len(y)):

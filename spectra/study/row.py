@@ -9,6 +9,8 @@ import pandas as pd
 
 from spectra._utils.arrays import Array, centred
 from spectra.bands import axis
+from spectra.base.intervals import Intervals
+from spectra.base.seen_samples import SeenSamples
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
 from spectra.models.linear.ols import OLS
@@ -42,11 +44,13 @@ class Row:
 
 @dataclass
 class RowFitter:
-    """What all rows of one study share. `samples` and `data` have one row for each sample."""
+    """What all rows of one study share. `samples` and `data` are `scans` and `scan_rows`, averaged."""
 
     samples: Spectra
     input_spec: InputSpec
     data: TrainingRows
+    scans: Spectra
+    scan_rows: TrainingRows
     folds: Folds
     shuffled_targets: Array  # (permutations, samples)
     selector: ExtremumSelector
@@ -57,19 +61,24 @@ class RowFitter:
     def __post_init__(self) -> None:
         self._runner = StepRunner(self.samples, self.data)
         self._centred_y = centred(self.data.y)
+        self._seen = SeenSamples.learn(self.scans.values, self.scan_rows)
 
     def fit(self, name: str, steps: list[Any]) -> Row:
         transformed, fitted = self._runner.run(steps)
         method = self._method_on(transformed)
         curve, candidates, chosen = method.choose_bands(self._centred_y)
-        ols = OLS(target_unit=self.target_unit).fit(transformed.keep_bands(chosen), self.data.target)
-        model = BandEquation(name, self.input_spec, fitted, needed_bands(fitted, self.samples, chosen), ols)
+        ols = OLS(target_unit=self.target_unit).fit(
+            transformed.keep_bands(chosen), self.data.target, groups=False
+        )
 
         if any(learns(step) for step in steps):
             predictions, bands_by_fold = self._held_out_with_refitted_steps(steps)
         else:
             predictions, bands_by_fold = method.held_out(self._centred_y, self.folds)
         validation = Validation(self.data, predictions + self.data.y.mean(), self.folds, self.target_unit)
+        bands_read = needed_bands(fitted, self.samples, chosen)
+        model = BandEquation(name, self.input_spec, fitted, bands_read, ols, self._seen)
+        model._intervals = self._intervals(model, predictions + self.data.y.mean())
 
         return Row(
             model=model,
@@ -82,6 +91,16 @@ class RowFitter:
             permuted_f=self._permuted_f(fitted, method),
             stepwise_columns=self._plain_stepwise(steps, transformed) if self.stepwise else {},
         )
+
+    def _intervals(self, model: BandEquation, held_out: Array) -> Intervals:
+        """For single scans, which scatter around their sample's mean. `held_out` goes with `folds.rows`."""
+        scans, places = self.scan_rows.scans_of(self.folds.rows)
+        held_out = held_out[places]
+        if len(self.scans) > len(self.samples):
+            held_out = held_out + self.scan_rows.scan_scatter(model.predict(self.scans))[scans]
+        held_out = held_out.clip(*model.ols_._target_limits.prediction_bounds)
+        y = self.scan_rows.y[scans]
+        return Intervals.learn(y, held_out, np.abs(y - held_out))
 
     def _method_on(self, transformed: Spectra) -> ExtremumFits:
         # A step may have removed every band of a section.

@@ -9,6 +9,7 @@ from spectra._utils.arrays import Array
 from spectra.samples.folds import folds_for
 from spectra.samples.predictors import predictors
 from spectra.samples.training_rows import single_target, training_rows
+from spectra.validation.other_scores import other_scores
 from spectra.validation.refit import Fold, refit_in_folds
 from spectra.validation.result import Validation
 
@@ -35,8 +36,9 @@ def cross_validate(
         The predictors.
     target : str, Series or array
         A column name, or the lab values. Rows without one are left out.
-    groups : str, list of str, Series or array, optional
-        Samples that belong together, such as a profile's, and are held out together.
+    groups : str, list of str, Series, array or False, optional
+        Samples that stay together, such as a profile's. By default they are found from the data. With False,
+        only replicates stay together.
     cv : int, "loo" or splitter
         A number of folds, leave-one-out, or a scikit-learn splitter that keeps groups whole.
     target_unit : str, optional
@@ -64,9 +66,13 @@ def cross_validate(
     data = single_target(training_rows(spectra, target, groups, min_samples=3), "cross_validate")
     X = data.rows_of(predictors(spectra, target, groups))
     folds = folds_for(data, cv)
-    predictions = refit_in_folds(partial(_predict_fold, model), X, data, folds, n_jobs)
-    return Validation(data, np.concatenate(predictions), folds, target_unit)
+    predict = partial(predict_fold, model)
+    result = Validation(
+        data, np.concatenate(refit_in_folds(predict, X, data, folds, n_jobs)), folds, target_unit
+    )
+    result.other_scores = other_scores(predict, X, data, len(folds), n_jobs)
+    return result
 
 
-def _predict_fold(model: Any, fold: Fold) -> Array:
+def predict_fold(model: Any, fold: Fold) -> Array:
     return np.ravel(fold.fit(model).predict(fold.X_test))

@@ -6,10 +6,13 @@ import numpy as np
 
 from spectra._utils.messages import format_list, warn
 from spectra.base.predictor import Predictor
-from spectra.base.unwrapping import final_estimator
+from spectra.base.unwrapping import fitted_steps
 from spectra.samples.predictors import predictors
 from spectra.samples.training_rows import single_target, training_rows
 from spectra.validation.result import Validation
+
+# So few samples barely move the errors, and can be alike by chance. They are still named.
+_MAX_SHARE_SEEN = 0.02
 
 
 def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None = None) -> Validation:
@@ -42,23 +45,31 @@ def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None =
     >>> sp.validate(sp.PLS().fit(soils[:100], "som"), soils[100:], "som").method
     'Independent set'
     """
-    data = single_target(training_rows(spectra, target, varying=False), "validate")
-    predicted = np.ravel(model.predict(data.rows_of(predictors(spectra, target))))
-    regressor = final_estimator(model)
+    data = single_target(training_rows(spectra, target, groups=False, varying=False), "validate")
+    X = data.rows_of(predictors(spectra, target))
+    *transformers, regressor = fitted_steps(model, through_target_transforms=True)
+    predicted = np.ravel(model.predict(X))
     if not isinstance(regressor, Predictor):
-        return Validation(data, predicted, None, target_unit)
+        result = Validation(data, predicted, None, target_unit)
+        result.notes += (
+            f"A {type(regressor).__name__} keeps no record of its samples, so their independence was not "
+            "checked.",
+        )
+        return result
 
     result = Validation(data, predicted, None, target_unit or regressor.target_unit)
-    seen = regressor._seen.find_in(data)
-    # Numbered samples of two sets can share a number and a rounded value by chance.
-    if seen.sum() > max(2, len(seen) / 10):
-        result.method = "Not independent"
+    for transformer in transformers:
+        X = transformer.transform(X)
+    is_seen = regressor._find_seen(X, data)
+    if is_seen.any():
         note = (
-            f"{seen.sum():,} of these samples were in the model's fit "
-            f"({format_list(data.ids[data.first_scans][seen])}), so the errors are too small. Leave them "
+            f"{is_seen.sum():,} of these samples were in the model's fit "
+            f"({format_list(data.ids[data.first_scans][is_seen])}), so the errors are too small. Leave them "
             "out, or use cross_validate."
         )
         result.notes += (warn(note),)
+    if is_seen.mean() > _MAX_SHARE_SEEN:
+        result.method = "Not independent"
     both_are_named = "y" not in (data.name, regressor.target_)
     if both_are_named and data.name != regressor.target_:
         result.notes += (

@@ -9,8 +9,8 @@ from spectra._utils.arrays import Array
 from spectra._utils.results import Result, with_unit
 from spectra.numerics.metrics import prediction_metrics
 from spectra.plots.predictions import plot_predictions
-from spectra.records.fields import TEXT, Field, Fields
-from spectra.records.values import NOTES, SERIES, TABLE_BY_SAMPLE
+from spectra.records.fields import TEXT, Field, Fields, Nullable
+from spectra.records.values import FRAME, NOTES, SERIES, TABLE_BY_SAMPLE
 from spectra.samples.folds import Folds
 from spectra.samples.training_rows import TrainingRows
 
@@ -30,6 +30,8 @@ class Validation(Result):
         The column `predicted`.
     metrics : Series
         `r2`, `rmse`, `mae`, `bias`, `rpd`, `rpiq`, `ccc`, `n` (samples) and `n_missing`.
+    other_scores : DataFrame or None
+        Where groups were found in the data: the same metrics within known groups, and across large ones.
     target : str
         The name of the target, with its unit.
     method : str
@@ -50,6 +52,7 @@ class Validation(Result):
         Field("target", TEXT),
         Field("method", TEXT),
         Field("notes", NOTES),
+        Field("other_scores", Nullable(FRAME)),
     )
 
     def __init__(self, data: TrainingRows, predicted: Array, folds: Folds | None, unit: str | None) -> None:
@@ -64,8 +67,8 @@ class Validation(Result):
             columns["fold"] = folds.numbers[order] + 1
         self.table = pd.DataFrame(columns, data.ids[rows])
 
-        counts = {"n": len(np.unique(data.sample_codes[rows])), "n_missing": data.n_missing}
-        self.metrics = pd.Series(prediction_metrics(measured, predicted) | counts, dtype=float)
+        self.metrics = score(data, rows, predicted)
+        self.other_scores: pd.DataFrame | None = None
         self.target = with_unit(data.name, unit)
         self.method = "Independent set" if folds is None else f"Held out, {len(folds)} folds"
         self.notes = data.notes(averaged=False)
@@ -102,5 +105,17 @@ class Validation(Result):
     def _title(self) -> str:
         return f"Validation of {self.target}"
 
+    def _main_table(self) -> pd.Series | pd.DataFrame:
+        return self.metrics
+
     def _tables(self) -> dict[str, Any]:
-        return {self.method: self.metrics}
+        tables = {self.method: self._main_table()}
+        if self.other_scores is not None:
+            tables["The same model, held out in other ways"] = self.other_scores
+        return tables
+
+
+def score(data: TrainingRows, rows: Array, predicted: Array) -> pd.Series:
+    """The metrics of predictions for some rows of a fit."""
+    counts = {"n": len(np.unique(data.sample_codes[rows])), "n_missing": data.n_missing}
+    return pd.Series(prediction_metrics(data.y[rows], predicted) | counts, dtype=float)

@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 
 import spectra as sp
 from spectra import transforms as t
-from spectra.calibration import binning, blend_fitting, intervals, pretreatments, views
+from spectra.base import applicability, assessment, intervals
+from spectra.calibration import binning, blend_fitting, pretreatments, views
 from spectra.calibration.pretreatments import Operation, Pretreatment
 from spectra.model_file.kinds import KINDS
 from tests.helpers import close, thrice
@@ -92,7 +93,7 @@ def test_renaming_every_class_changes_no_byte(models, tmp_path, rename_every_cla
 def test_no_constant_of_the_code_moves_a_saved_blend(models, tmp_path, monkeypatch):
     models["blend"].save(tmp_path / "m")
     expected = models["blend"].assess(new_spectra())
-    for module in (binning, blend_fitting, intervals, pretreatments, views):
+    for module in (applicability, assessment, binning, blend_fitting, intervals, pretreatments, views):
         for name, value in vars(module).items():
             if name.isupper() and isinstance(value, float | Operation | Pretreatment):
                 monkeypatch.setattr(module, name, None)

@@ -23,3 +23,36 @@ def test_metrics_follow_their_definitions(coarse):
     expected += [np.subtract(*np.percentile(y, [75, 25])) / rmse, ccc, 65, 0]
     close(sp.validate(model, coarse[60:], "som").metrics, expected)
     assert sp.validate(model, thrice(coarse[60:]), "som").metrics["n"] == 65
+
+
+def renamed(spectra):
+    return spectra.replace(samples=spectra.samples.set_axis([f"new {row}" for row in range(len(spectra))]))
+
+
+FITS = {
+    "PLS": lambda soils: sp.PLS(4).fit(soils, "som"),
+    "few bands": lambda soils: make_pipeline(t.Derivative(), sp.ExtremumSelector(), sp.OLS()).fit(
+        soils, "som"
+    ),
+    "calibrate": lambda soils: sp.calibrate(soils, "som", cv=None),
+    "equation": lambda soils: sp.compare_transforms(soils, "som", permutations=0).best,
+}
+
+
+@pytest.mark.filterwarnings("ignore::spectra.SpectraWarning")
+@pytest.mark.parametrize("kind", FITS)
+def test_training_spectra_are_known_under_other_ids(coarse, kind, tmp_path):
+    sp.save(FITS[kind](coarse[:70]), tmp_path / "m")
+    model = sp.load(tmp_path / "m")
+    assert sp.validate(model, renamed(coarse[:70]), "som").method == "Not independent"
+    assert sp.validate(model, renamed(coarse[70:]), "som").method == "Independent set"
+
+
+def test_another_scan_of_a_training_soil_is_known(coarse):
+    model = sp.PLS(4).fit(coarse, "som")
+    rng = np.random.default_rng(0)
+    again = coarse.replace(
+        values=coarse.values * rng.normal(1, 0.02, (125, 1)) + rng.normal(0, 1e-4, coarse.shape)
+    )
+    with pytest.warns(sp.SpectraWarning, match="were in the model's fit"):
+        assert sp.validate(model, renamed(again), "som").method == "Not independent"

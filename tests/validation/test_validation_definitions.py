@@ -40,16 +40,12 @@ def test_only_replicates_bring_the_note_on_single_scans(coarse):
 @pytest.mark.parametrize(
     ("n_seen", "n_samples", "method"),
     [
-        (2, 10, "Independent set"),
-        (3, 10, "Not independent"),
-        (5, 50, "Independent set"),
-        (6, 55, "Not independent"),
-        (5, 49, "Not independent"),
+        (1, 10, "Not independent"),
+        (1, 50, "Independent set"),
+        (2, 50, "Not independent"),
     ],
 )
-def test_a_set_is_not_independent_if_over_two_samples_and_a_tenth_were_fitted(
-    coarse, n_seen, n_samples, method
-):
+def test_a_set_is_not_independent_if_over_a_fiftieth_was_fitted(coarse, n_seen, n_samples, method):
     model = sp.PLS(2).fit(coarse[:30], "som")
     start = 30 - n_seen
     assert sp.validate(model, coarse[start : start + n_samples], "som").method == method

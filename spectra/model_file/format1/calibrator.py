@@ -32,8 +32,10 @@ def calibrator_fit(state: Tree) -> Tree:
     return pick(state, "members probes target_summary n_scans n_groups", "_") | {
         "binning": state["binning_"] and _binning(attributes(state["binning_"])),
         "blend": _blend(attributes(state["blend_"])),
+        "suspects": None,
         "domain": tree.domain(state["guard_"]),
-        "intervals": pick(intervals, "floor typical exponents scores") | {"offset": _INTERVAL_OFFSET},
+        "intervals": pick(intervals, "floor typical exponents scores")
+        | {"offset": _INTERVAL_OFFSET, "centre": None},
         "validation": state["validation_"] and _nested_validation(attributes(state["validation_"])),
     }
 
@@ -80,9 +82,14 @@ def _view_spec(state: Tree) -> Tree:
 
 
 def _validation(state: Tree) -> Tree:
-    return pick(state, "table metrics target method") | {"notes": tree.notes(state["notes"])}
+    return pick(state, "table metrics target method") | {
+        "notes": tree.notes(state["notes"]),
+        "other_scores": None,
+    }
 
 
 def _nested_validation(state: Tree) -> Tree:
     baseline = _validation(attributes(state["baseline"]))
-    return _validation(state) | pick(state, "coverage flagged") | {"baseline": baseline}
+    return (
+        _validation(state) | pick(state, "coverage flagged") | {"baseline": baseline, "with_suspects": None}
+    )

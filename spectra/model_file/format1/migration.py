@@ -71,6 +71,8 @@ def _band_equation(state: Tree) -> Tree:
         "steps": [migrate_format1(step) for step in state["steps"]],
         "needed_bands": state["needed_"],
         "regression": migrate_format1(state["ols_"]),
+        "intervals": None,
+        "seen": tree.seen_samples(attributes(state["ols_"])),
     }
     return {
         "kind": "band_equation",
@@ -116,7 +118,15 @@ def _pls_errors(state: Tree) -> Tree:
 
 def _pls_limits(sorted_errors: Tree, limits: list[Any]) -> Tree:
     q_limit, t2_limit = tree.numbers(limits)
-    return {"sorted_errors": sorted_errors, "q_limit": q_limit, "t2_limit": t2_limit}
+    same_at_every_level = {
+        "floor": 0,
+        "centre": None,
+        "typical": [1],
+        "offset": 1,
+        "exponents": [0],
+        "scores": sorted_errors,
+    }
+    return {"intervals": same_at_every_level, "q_limit": q_limit, "t2_limit": t2_limit}
 
 
 def _gaussian_process_fit(state: Tree) -> Tree:

@@ -68,10 +68,14 @@ def target(state: Tree) -> Tree:
     return {"name": state["target_"], "unit": state["target_unit"], "limits": limits}
 
 
+def seen_samples(state: Tree) -> Tree:
+    return {"id_checksums": state["fingerprints_"], "probes": None, "lab_values": None}
+
+
 def regressor_fit(state: Tree) -> Tree:
     return pick(state, "n_samples n_missing", "_") | {
         "design": pick(attributes(state["design_"]), "labels levels named order"),
-        "seen": {"id_checksums": state["fingerprints_"]},
+        "seen": seen_samples(state),
         "notes": notes(state.get("notes_", [])),
     }
 
@@ -95,4 +99,4 @@ def process(stored: Tree) -> Tree:
 def domain(stored: Tree) -> Tree:
     state = attributes(stored)
     subspace = pick(attributes(state["subspace"]), "means scales axes variances")
-    return pick(state, "limits typical") | {"subspace": subspace}
+    return pick(state, "limits typical") | {"subspace": subspace, "fine": None}

@@ -77,6 +77,7 @@ class OLS(Regressor):
     """
 
     _kind = "ols"
+    _holds_out = False
     _fit_fields = (
         *Regressor._fit_fields,
         Field("coef", Numbers("columns"), "coef_"),

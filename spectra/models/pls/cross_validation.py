@@ -164,8 +164,9 @@ def pls_cross_validate(
         The highest count to try. Past the rank of a fold, its errors stay the same.
     cv : int, "loo" or a scikit-learn splitter
         A count of folds, leave-one-out, or your own folds.
-    groups : str, Series or array, optional
-        Samples that belong together, such as a profile's, and that stay in one fold.
+    groups : str, list of str, Series, array or False, optional
+        Samples that stay together, such as a profile's. By default they are found from the data. With False,
+        only replicates stay together.
     scale : bool
         Scale predictors and responses to unit variance, as columns in different units need.
 
@@ -187,7 +188,7 @@ def pls_cross_validate(
     12
     """
     check_count("max_components", max_components)
-    rows = training_rows(X, y, groups, min_samples=3)
+    rows = training_rows(X, y, groups, min_samples=3).averaging_by_id()
     columns = rows.rows_of(predictors(X, y, groups))
     _, matrix = Design.learn(columns, "pls_cross_validate")
     folds = sample_folds(rows, cv)

@@ -11,7 +11,8 @@ import numpy as np
 
 from spectra._utils.arguments import check_choice, check_count
 from spectra._utils.arrays import Array, sum_squares
-from spectra.base.assessment import Assessment, Flag, conformal_quantile, flag_limit
+from spectra.base.assessment import Assessment, Flag, flag_limit
+from spectra.base.intervals import Intervals
 from spectra.base.regressor import Regressor
 from spectra.models.pls.cross_validation import RULES, PLSErrors
 from spectra.models.pls.data import prepare_data
@@ -27,21 +28,21 @@ _Q_ROUNDING_SHARE = 1e-10
 
 @dataclass
 class HeldOutLimits:
-    """Held-out errors in ascending order, each over its expected size, and the limits of Q and T²."""
+    """The intervals of a sample at the centre of the factors, and the limits of Q and T²."""
 
-    sorted_errors: Array
+    intervals: Intervals
     q_limit: float
     t2_limit: float
 
     _fields: ClassVar[Fields] = (
-        Field("sorted_errors", Numbers(None)),
+        Field("intervals", Record(Intervals)),
         Field("q_limit", NUMBER),
         Field("t2_limit", NUMBER),
     )
 
 
 class PLS(PLSPlots):
-    """Partial least-squares regression for one or many responses. Replicate scans are averaged.
+    """Partial least-squares regression for one or many responses. Scans with one id are averaged.
 
     The model is X = T Pᵀ + E and Y = T Qᵀ + F, for centred (and perhaps scaled) X and Y. Its factors, also
     called components, are numbered from 1.
@@ -144,6 +145,8 @@ class PLS(PLSPlots):
         check_count("max_components", self.max_components)
         check_choice("rule", self.rule, RULES)
         matrix, rows = self._prepare(X, y, groups)
+        rows = rows.averaging_by_id()
+        self.notes_ = rows.notes()
         self._training_rows = rows
         self._pls_data, self._x_means, self._x_scales = prepare_data(matrix, rows, self.scale)
         self.targets_ = rows.names
@@ -158,6 +161,10 @@ class PLS(PLSPlots):
                 f"The data support only {self.n_components_} of the {self.n_components} components asked "
                 "for.",
             )
+        has_replicates = rows.n_samples < len(matrix)
+        self._scan_scatter = (
+            rows.scan_scatter(matrix @ self.coef_[:, 0]) if has_replicates else np.zeros(len(matrix))
+        )
         if rows.y.ndim == 1:
             self.coef_ = self.coef_[:, 0]
             self.intercept_ = float(self.intercept_[0])
@@ -210,7 +217,7 @@ class PLS(PLSPlots):
         limits = self._held_out_limits()
         scores, t2, q = self._project(matrix)
         prediction = self._in_lab_units(scores @ self._y_loadings[0])
-        half_width = conformal_quantile(limits.sorted_errors, coverage) * self._expected_error_size(t2)
+        half_width = limits.intervals.half_widths(coverage, prediction) * self._expected_error_size(t2)
         flags = Flag.UNLIKE.where(q > limits.q_limit) | Flag.FAR_OUT.where(t2 > limits.t2_limit)
         return self._target_limits.assess(prediction, half_width, flags)
 
@@ -222,10 +229,17 @@ class PLS(PLSPlots):
     def _held_out_limits(self) -> HeldOutLimits:
         if self._limits is None:
             data = self._require_training_data()
-            errors, t2, q = data.held_out_distances(self._folds(), self.n_components_)
-            relative_errors = np.abs(errors) / self._expected_error_size(t2)
+            folds = self._folds()
+            errors, t2, q = data.held_out_distances(folds, self.n_components_)
+            # Intervals are for single scans, which scatter around their sample's mean.
+            scans, places = self._training_rows.scans_of(folds.rows)
+            y = data.Y[folds.rows[places], 0]
+            held_out = (y + errors[places] + self._scan_scatter[scans]).clip(
+                *self._target_limits.prediction_bounds
+            )
+            relative_errors = np.abs(y - held_out) / self._expected_error_size(t2[places])
             self._limits = HeldOutLimits(
-                sorted_errors=np.sort(relative_errors),
+                intervals=Intervals.learn(y, held_out, relative_errors),
                 q_limit=flag_limit(q) + _Q_ROUNDING_SHARE * self._mean_sum_of_squares(),
                 t2_limit=flag_limit(t2),
             )

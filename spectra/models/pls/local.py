@@ -58,6 +58,7 @@ class LocalPLS(Regressor):
     """
 
     _kind = "local_pls"
+    _holds_out = False
     _fit_fields = (
         *Regressor._fit_fields,
         Field("search_embedding", Record(Embedding), "_search_embedding"),

@@ -61,7 +61,9 @@ class BandPairs(Result):
                 f"Band pairs need 2 to {_MAX_BANDS:,} bands, but these spectra have {len(spectra.bands):,} "
                 "feature(s). Use Resample or Trim to get fewer."
             )
-        rows = single_target(training_rows(spectra, target, groups, min_samples=3), "band_pairs")
+        rows = single_target(
+            training_rows(spectra, target, False if groups is None else groups, min_samples=3), "band_pairs"
+        )
         notes = rows.notes()
         spectra = rows.rows_of(spectra)
         spectra._require_finite("band_pairs")

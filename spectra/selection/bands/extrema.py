@@ -140,7 +140,9 @@ class ExtremumSelector(Step):
         )
 
     def _learn(self, spectra: Spectra, y: Any, groups: Any) -> None:
-        rows = single_target(training_rows(spectra, y, groups, min_samples=3), self._name)
+        rows = single_target(
+            training_rows(spectra, y, False if groups is None else groups, min_samples=3), self._name
+        )
         values = rows.average(rows.rows_of(spectra).values)
         target = centred(rows.average(rows.y))
         correlations = BandCorrelations(values)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from spectra.calibration.intervals import Intervals
+from spectra.base.intervals import Intervals
 from tests.helpers import close
 
 SIGNS = ["prediction", "disagreement", "remoteness"]
@@ -25,6 +25,11 @@ def draw(n, seed, grows_with=None):
     return Errors(signs["prediction"] + sizes * rng.laplace(size=n), **signs)
 
 
+def learn(rows):
+    y, prediction, *signs = rows
+    return Intervals.learn(y, prediction, np.abs(y - prediction), *signs)
+
+
 def half_widths(intervals, rows, coverage=0.9):
     return intervals.half_widths(coverage, rows.prediction, rows.disagreement, rows.remoteness)
 
@@ -37,13 +42,13 @@ def is_covered(intervals, rows, coverage=0.9):
 @pytest.mark.parametrize(("coverage", "rank"), [(0.5, 21), (0.8, 33), (0.9, 37)])
 def test_of_40_held_out_errors_the_conformal_rank_are_covered(coverage, rank):
     rows = draw(40, seed=0, grows_with="remoteness")
-    assert is_covered(Intervals.learn(*rows), rows, coverage).sum() == rank
+    assert is_covered(learn(rows), rows, coverage).sum() == rank
 
 
 @pytest.mark.parametrize("coverage", [0.5, 0.9])
 @pytest.mark.parametrize("sign", [None, *SIGNS])
 def test_new_errors_are_covered_as_often_as_asked(sign, coverage):
-    intervals = Intervals.learn(*draw(3000, seed=0, grows_with=sign))
+    intervals = learn(draw(3000, seed=0, grows_with=sign))
     covered = is_covered(intervals, draw(10_000, seed=1, grows_with=sign), coverage)
     assert covered.mean() == pytest.approx(coverage, abs=0.03)
 
@@ -51,7 +56,7 @@ def test_new_errors_are_covered_as_often_as_asked(sign, coverage):
 @pytest.mark.parametrize("sign", [None, *SIGNS])
 @pytest.mark.parametrize("sorted_by", SIGNS)
 def test_easy_and_hard_samples_are_covered_alike(sign, sorted_by):
-    intervals = Intervals.learn(*draw(3000, seed=0, grows_with=sign))
+    intervals = learn(draw(3000, seed=0, grows_with=sign))
     new = draw(10_000, seed=1, grows_with=sign)
     covered = is_covered(intervals, new)
     for third in np.array_split(np.argsort(getattr(new, sorted_by)), 3):
@@ -60,14 +65,14 @@ def test_easy_and_hard_samples_are_covered_alike(sign, sorted_by):
 
 def test_a_remote_spectrum_gets_a_wider_interval_though_remoteness_never_mattered():
     rows = draw(3000, seed=0)
-    intervals = Intervals.learn(*rows)
+    intervals = learn(rows)
     remote = rows._replace(remoteness=100 * rows.remoteness)
     assert (half_widths(intervals, remote) > 1.2 * half_widths(intervals, rows)).all()
 
 
 def test_no_interval_shrinks_to_nothing():
     rows = draw(300, seed=0, grows_with="prediction")
-    intervals = Intervals.learn(*rows)
+    intervals = learn(rows)
     easiest = Errors(np.zeros(1), np.array([-5.0]), np.zeros(1), np.zeros(1))
     assert half_widths(intervals, easiest)[0] > 0.05 * np.median(half_widths(intervals, rows))
 
@@ -80,5 +85,5 @@ def test_widths_follow_the_unit_of_the_target_and_ignore_its_origin(factor, offs
         prediction=factor * rows.prediction + offset,
         disagreement=factor * rows.disagreement,
     )
-    expected = factor * half_widths(Intervals.learn(*rows), rows)
-    close(half_widths(Intervals.learn(*converted), converted), expected, 1e-4)
+    expected = factor * half_widths(learn(rows), rows)
+    close(half_widths(learn(converted), converted), expected, 1e-4)
