@@ -42,7 +42,7 @@ def study(n, cv, hoisted, folder):
         peer_study.held_out_r2,
         data.values,
         ASD,
-        data.sample_codes.som.to_numpy(),
+        data.samples.som.to_numpy(),
         sp.folds(data, cv=cv),
         hoisted=hoisted,
     )
@@ -56,7 +56,7 @@ def pls_folds(n, cv, folder):
     from ikpls.numpy import PLS
 
     data, labels = soils(n), np.empty(n, int)
-    y = data.sample_codes.som.to_numpy()
+    y = data.samples.som.to_numpy()
     for number, (_, test) in enumerate(sp.folds(data, cv=cv)):
         labels[test] = number
 
@@ -88,7 +88,7 @@ def pls_fit(n, folder):
     from sklearn.cross_decomposition import PLSRegression
 
     data = soils(n)
-    peer = partial(PLSRegression(20, scale=False).fit, data.values, data.sample_codes.som)
+    peer = partial(PLSRegression(20, scale=False).fit, data.values, data.samples.som)
     return timed(lambda: sp.PLS(20).fit(data, "som").coef_), timed(lambda: peer().coef_[0])
 
 
@@ -176,7 +176,7 @@ def read_csv(folder):
 
 def band_pairs(index, folder):
     data = soils(174)
-    X, y = data.values, data.sample_codes.som.to_numpy() - data.sample_codes.som.mean()
+    X, y = data.values, data.samples.som.to_numpy() - data.samples.som.mean()
     form = {
         "difference": np.subtract,
         "ratio": np.divide,
