@@ -9,8 +9,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import spectra as sp
+from spectra._utils import file_kinds
+from spectra._utils.files import check_replaceable, own_history, record_input
 
 _Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+# The files that a command writes, each with its kind. None stands for one that was not asked for.
+_Outputs: TypeAlias = list[tuple[Path | None, str]]
 
 _READ_OPTIONS = {
     "lab": "a table of lab values, joined by sample id",
@@ -24,9 +28,9 @@ _READ_OPTIONS = {
 }
 # The arguments that name a file, apart from the spectra themselves.
 _INPUT_ARGUMENTS = ("lab", "model", "image")
-_OUTPUT_ARGUMENTS = ("out", "report", "plot")
 
 _MAX_PREVIEW_ROWS = 20
+_PLOT_DPI = 200
 _EXIT_INTERRUPTED = 130  # what shells report after Ctrl-C
 
 
@@ -35,10 +39,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = _build_parser().parse_args(arguments, argparse.Namespace(notes=[]))
     # A console that cannot show ² or – must not cost the user a finished result.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, own_history():
         warnings.simplefilter("always", sp.SpectraWarning)
         try:
-            _refuse_overwriting(args)
+            _record_named_inputs(args)
+            _check_outputs(args)
             result = args.run(args)
         except (ValueError, OSError) as error:
             print(f"spectra: {error}", file=sys.stderr)
@@ -72,7 +77,20 @@ def _add_compare(commands: _Commands) -> None:
     parser.add_argument("--out", "-o", type=Path, help="a folder for tables and figures")
     _add_read_arguments(parser)
     parser.add_argument("--permutations", type=int, default=999, help="0 skips the test (default 999)")
-    parser.set_defaults(run=_compare)
+    parser.set_defaults(run=_compare, outputs=_compare_outputs)
+
+
+def _compare_outputs(args: argparse.Namespace) -> _Outputs:
+    if not args.out:
+        return []
+    if args.out.suffix and not args.out.is_dir():
+        return [(args.out, file_kinds.COMPARISON)]
+    return [
+        (args.out / "table.csv", file_kinds.COMPARISON),
+        (args.out / "table.xlsx", file_kinds.COMPARISON),
+        (args.out / "correlations.png", file_kinds.FIGURE),
+        (args.out / "predictions.png", file_kinds.FIGURE),
+    ]
 
 
 def _compare(args: argparse.Namespace) -> str:
@@ -93,7 +111,11 @@ def _add_calibrate(commands: _Commands) -> None:
     parser.add_argument("--out", "-o", type=Path, required=True, help="the model file to write")
     _add_read_arguments(parser)
     parser.add_argument("--report", type=Path, help="an HTML page to write")
-    parser.set_defaults(run=_calibrate)
+    parser.set_defaults(run=_calibrate, outputs=_calibrate_outputs)
+
+
+def _calibrate_outputs(args: argparse.Namespace) -> _Outputs:
+    return [(args.out, file_kinds.MODEL), (args.report, file_kinds.REPORT)]
 
 
 def _calibrate(args: argparse.Namespace) -> str:
@@ -115,7 +137,11 @@ def _add_predict(commands: _Commands) -> None:
     parser.add_argument("--out", "-o", type=Path, help="a .csv or .xlsx file to write")
     _add_read_arguments(parser)
     parser.add_argument("--average", action="store_true", help="average the scans that share a sample id")
-    parser.set_defaults(run=_predict)
+    parser.set_defaults(run=_predict, outputs=_predict_outputs)
+
+
+def _predict_outputs(args: argparse.Namespace) -> _Outputs:
+    return [(args.out, file_kinds.PREDICTIONS)]
 
 
 def _predict(args: argparse.Namespace) -> str:
@@ -134,7 +160,13 @@ def _add_convert(commands: _Commands) -> None:
     parser = _new_command(commands, "convert", "gather spectra into one file")
     parser.add_argument("--out", "-o", type=Path, required=True, help="a .csv, .xlsx or .sli file to write")
     _add_read_arguments(parser)
-    parser.set_defaults(run=_convert)
+    parser.set_defaults(run=_convert, outputs=_convert_outputs)
+
+
+def _convert_outputs(args: argparse.Namespace) -> _Outputs:
+    if args.out.suffix.lower() in (".sli", ".hdr"):
+        return [(args.out.with_suffix(suffix), file_kinds.LIBRARY) for suffix in (".sli", ".hdr")]
+    return [(args.out, file_kinds.SPECTRA)]
 
 
 def _convert(args: argparse.Namespace) -> str:
@@ -150,7 +182,12 @@ def _add_map(commands: _Commands) -> None:
     parser.add_argument("--scale", help=_READ_OPTIONS["scale"])
     parser.add_argument("--all-pixels", action="store_true", help="also map what is not bare soil")
     parser.add_argument("--plot", type=Path, help="a .png file for a quick look")
-    parser.set_defaults(run=_map)
+    parser.set_defaults(run=_map, outputs=_map_outputs)
+
+
+def _map_outputs(args: argparse.Namespace) -> _Outputs:
+    # map_image itself checks the data file that goes with a header, before it starts.
+    return [(args.out, file_kinds.MAP), (args.plot, file_kinds.FIGURE)]
 
 
 def _map(args: argparse.Namespace) -> str:
@@ -159,12 +196,21 @@ def _map(args: argparse.Namespace) -> str:
         model, args.image, args.out, coverage=args.coverage, scale=args.scale, bare_soil=not args.all_pixels
     )
     if args.plot:
-        result.plot().figure.savefig(args.plot, dpi=200)  # type: ignore[union-attr]
+        # Imported here, so that --help does not wait for numpy.
+        from spectra.plots.saving import save_figure
+
+        save_figure(result.plot(), args.plot, _PLOT_DPI)
     return str(result)
 
 
 def _new_command(commands: _Commands, name: str, summary: str) -> argparse.ArgumentParser:
-    return commands.add_parser(name, help=summary, description=summary)
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="replace other files than earlier results, but never an input",
+    )
+    return parser
 
 
 def _add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -202,40 +248,34 @@ def _read(args: argparse.Namespace) -> "sp.Spectra":
     source = args.source[0] if len(args.source) == 1 else args.source
     options = {name: getattr(args, name) for name in _READ_OPTIONS}
     spectra = sp.read(source, skip_damaged=args.skip_damaged, **options)
+    # Only now is it known which files of a folder are inputs.
+    _check_outputs(args)
     args.notes += [spectra._title(), *spectra.notes]
     return spectra
 
 
-def _refuse_overwriting(args: argparse.Namespace) -> None:
-    """Refuse to write over a file that the command reads, or to write two results to one file."""
-    # Imported here, so that --help does not wait for numpy.
-    from spectra.reading.sources import files_of
+def _record_named_inputs(args: argparse.Namespace) -> None:
+    names = [getattr(args, argument, None) for argument in _INPUT_ARGUMENTS]
+    for name in [*getattr(args, "source", []), *names]:
+        if name:
+            record_input(Path(name).expanduser())
 
-    sources = getattr(args, "source", [])
-    named_inputs = [Path(name) for name in sources] + _given_paths(args, _INPUT_ARGUMENTS)
-    in_use = {path.resolve() for path in named_inputs if path.is_file()}
-    for output in _given_paths(args, _OUTPUT_ARGUMENTS):
-        if output.resolve() in in_use:
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Refuse to write two results to one file, or to replace anything but an earlier result."""
+    in_use = set()
+    for path, kind in args.outputs(args):
+        if path is None:
+            continue
+        if path.resolve() in in_use:
             raise ValueError(
-                f"This command already uses '{output}', and would overwrite it. Choose another name."
+                f"This command already uses '{path}', and would overwrite it. Choose another name."
             )
-        # A folder of scans may also hold the results of an earlier run, and those may be replaced.
-        source_files = {path.resolve() for path, _ in files_of(sources)}
-        if output.resolve() in source_files and _reads_as_spectra(output):
+        in_use.add(path.resolve())
+
+        check_replaceable(path, kind)
+        if path.is_file() and not args.overwrite and file_kinds.result_kind(path) != kind:
             raise ValueError(
-                f"'{output}' is among the spectra to read, and would be overwritten. Write elsewhere."
+                f"'{path}' exists, and is not an earlier {kind} as this program left it. "
+                "Choose another name, or add --overwrite to replace it."
             )
-        in_use.add(output.resolve())
-
-
-def _given_paths(args: argparse.Namespace, names: Sequence[str]) -> list[Path]:
-    values = [getattr(args, name, None) for name in names]
-    return [Path(value) for value in values if value]
-
-
-def _reads_as_spectra(path: Path) -> bool:
-    try:
-        sp.read(path)
-    except sp.ReadError:
-        return False
-    return True

@@ -57,7 +57,7 @@ def test_an_earlier_result_in_the_folder_of_spectra_may_be_replaced(coarse, tmp_
         ("compare soils.csv --target som --cv none", "cv"),
         ("calibrate soils.csv --target som --scale tenths --out m", "scale='tenths'"),
         ("predict soils.csv soils.csv --out r.csv", "no model file"),
-        ("convert soils.csv --out soils.csv", "overwrite"),
+        ("convert soils.csv --out soils.csv", "overwritten"),
         ("convert . --out soils.csv", "overwritten"),
         ("calibrate soils.csv --target som --out m.html --report m.html", "already uses 'm.html'"),
         ("compare soils.csv --target som --target ph", "one --target"),

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from spectra._utils.file_kinds import CONTENTS_ENTRY, FORMAT_NAME
 from spectra._utils.files import atomic_write
 from spectra._version import __version__
 from spectra.core.frames import as_spectra
@@ -28,9 +29,7 @@ from spectra.records.fields import (
 from spectra.records.storage import RecordReader, RecordWriter, UnknownKind
 from spectra.records.values import Plain
 
-FORMAT_NAME = "soil-spectra model"
 FORMAT_VERSION = 2
-CONTENTS_ENTRY = "model.json"
 MAX_FILE_BYTES = 4_000_000_000
 MAX_JSON_BYTES = 200_000_000
 _BYTES_PER_ENTRY = 500

@@ -12,6 +12,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spectra._utils.arrays import Array
+from spectra._utils.file_kinds import REPORT, mark
 from spectra._utils.files import atomic_write
 from spectra._utils.results import format_number, with_unit
 from spectra._version import __version__
@@ -96,6 +97,7 @@ def write_report(facts: CalibrationFacts, path: Path) -> None:
         other_scores=other_scores,
         figures=_figures(facts),
         version=__version__,
+        mark=mark(REPORT),
     )
     with atomic_write(path) as target:
         target.write_text(page, encoding="utf-8")

@@ -14,6 +14,7 @@ from spectra._utils.parallel import one_blas_thread
 from spectra._utils.results import Result
 from spectra.bands import axis
 from spectra.bands.quantities import quantity_named
+from spectra.core.origin import Origin
 from spectra.formats.writers import write_spectra
 from spectra.plots.curves import plot_spectra
 from spectra.quality.checks import CheckedScans, check_spectra
@@ -74,6 +75,7 @@ class Spectra(Result):
         Field("breaks", TupleOf(NUMBER)),
         Field("samples", TABLE_BY_SAMPLE),
     )
+    _origin: Origin | None = None
 
     def __init__(
         self,
@@ -301,6 +303,7 @@ class Spectra(Result):
         ----------
         path : str or Path
             Its suffix chooses the format: .csv, .tsv, .csv.gz, .xlsx, or .sli for an ENVI library.
+            A file that was read is not replaced, unless it was written in this session and loses nothing.
 
         Examples
         --------
@@ -311,6 +314,8 @@ class Spectra(Result):
         ...     sp.read(f"{folder}/soils.csv").shape
         (3, 2081)
         """
+        if self._origin is not None:
+            self._origin.refuse_loss(Path(path), len(self), self.bands, list(self.samples.columns))
         write_spectra(Path(path), self.values, self.bands, self.unit, self.quantity, self.samples)
 
     def _describe_first(self, mask: Array) -> str:

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra._utils.files import atomic_write
+from spectra._utils.files import atomic_write, record_input
 from spectra.bands.axis import unit_named
 from spectra.formats.limits import check_size
 from spectra.formats.scans import ReadOptions, Scans, parse_quantity
@@ -84,6 +84,8 @@ class EnviFile:
         if data_path is None:
             raise ValueError("its data file is not beside it.")
 
+        record_input(header_path)
+        record_input(data_path)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Parameters with non-lowercase")
             header = envi.read_envi_header(str(header_path))
@@ -188,11 +190,6 @@ def read_library(path: Path, options: ReadOptions) -> Scans:
 def write_library(
     path: Path, values: Array, bands: Array, unit: str, quantity: str, ids: Iterable[Any]
 ) -> None:
-    header_path = path.with_suffix(".hdr")
-    if header_path.is_file() and b"spectral library" not in header_path.read_bytes().lower():
-        raise ValueError(
-            f"Writing '{path}' would overwrite '{header_path}', the header of an image. Choose another name."
-        )
     entries = {
         "wavelength units": "Nanometers" if unit == "nm" else "Wavenumber",
         "wavelength": bands.tolist(),

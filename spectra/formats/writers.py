@@ -2,7 +2,9 @@
 
 import csv
 import gzip
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array
+from spectra._utils.file_kinds import mark, table_kind
 from spectra._utils.files import atomic_write
 from spectra._utils.ids import has_ids
 from spectra._utils.messages import format_list, warn
@@ -134,13 +137,12 @@ def _write_text(path: Path, header: list[Any], rows: list[list[Any]], values: Ar
 def _write_workbook(
     path: Path, header: list[Any], rows: list[list[Any]], values: Array, notes: list[str]
 ) -> None:
-    import xlsxwriter
-
     if len(rows) >= _MAX_EXCEL_ROWS or len(header) > _MAX_EXCEL_COLUMNS:
         raise ValueError(
             f"{len(rows):,} rows × {len(header):,} columns do not fit in an Excel sheet. Write a .csv file."
         )
-    with atomic_write(path) as target, xlsxwriter.Workbook(target, {"constant_memory": True}) as book:
+    with _new_workbook(path) as book:
+        book.set_properties({"comments": mark(table_kind(header))})
         sheet = book.add_worksheet("table")
         sheet.freeze_panes(1, 1)
         sheet.set_column(0, min(len(header), _WIDENED_COLUMNS) - 1, _COLUMN_WIDTH)
@@ -153,6 +155,21 @@ def _write_workbook(
             notes_sheet = book.add_worksheet("notes")
             for row, note in enumerate(notes):
                 _write_cells(notes_sheet, row, [note])
+
+
+@contextmanager
+def _new_workbook(path: Path) -> Iterator[Any]:
+    import xlsxwriter
+
+    # Packed in memory: an archive that fails on disk prints a traceback of its own when it is dropped.
+    packed = io.BytesIO()
+    with atomic_write(path) as target:
+        try:
+            with xlsxwriter.Workbook(packed, {"constant_memory": True}) as book:
+                yield book
+        except xlsxwriter.exceptions.XlsxFileError as error:
+            raise OSError(str(error)) from None
+        target.write_bytes(packed.getbuffer())
 
 
 def _write_cells(sheet: Any, row: int, cells: list[Any], style: Any = None) -> None:

@@ -12,15 +12,9 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from spectra._utils.arrays import Array
+from spectra._utils.file_kinds import CONTENTS_ENTRY, FORMAT_NAME
 from spectra.base.regressor import Regressor
-from spectra.base.saving import (
-    CONTENTS_ENTRY,
-    FORMAT_NAME,
-    FORMAT_VERSION,
-    MAX_FILE_BYTES,
-    MAX_JSON_BYTES,
-    MODEL,
-)
+from spectra.base.saving import FORMAT_VERSION, MAX_FILE_BYTES, MAX_JSON_BYTES, MODEL
 from spectra.base.step import Step
 from spectra.calibration.calibrator import Calibrator
 from spectra.model_file.format1.migration import migrate_format1

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spectra._utils.files import record_input
 from spectra._utils.ids import has_ids, id_column_among
 from spectra.bands.headers import MANY_BANDS, find_bands
 from spectra.formats.detect import CONTAINER_SIGNATURE, read_head
@@ -41,6 +42,7 @@ def read_lab_tables(lab: Any, encoding: str | None) -> list[LabTable]:
     if not isinstance(lab, str | os.PathLike):
         raise ValueError(f"lab must be a file name or a DataFrame, not {type(lab).__name__}.")
     path = Path(lab).expanduser()
+    record_input(path)
     with reading(path, "a lab table"):
         is_workbook = CONTAINER_SIGNATURE.match(read_head(path))
         grids = read_sheets(path) if is_workbook else [Grid.from_file(path, encoding)]

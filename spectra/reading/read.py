@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from spectra.bands.axis import resolve_unit
 from spectra.bands.inference import scale_named
 from spectra.bands.quantities import quantity_named
+from spectra.core.origin import Origin
 from spectra.core.spectra import Spectra
 from spectra.formats.errors import reading
 from spectra.formats.scans import ReadOptions, Scans
@@ -126,6 +128,7 @@ def read(
     if isinstance(source, Spectra):
         source = source.to_frame()
     notes: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
     if isinstance(source, pd.DataFrame):
         names = ["the DataFrame"]
         with reading(names[0]):
@@ -134,6 +137,7 @@ def read(
         scans_by_file, notes = read_files(source, options, lab, skip_damaged)
         names = [str(path) for path in scans_by_file]
         parts = list(scans_by_file.values())
+        files = tuple(path.absolute() for path in scans_by_file)
     spectra = combine(names, parts, unit, quantity, divisor)
     spectra.notes += notes
 
@@ -143,6 +147,7 @@ def read(
         _join_other_sheets(spectra, names, parts, id_column)
     else:
         join_lab(spectra, lab_tables, id_column, required=True)
+    spectra._origin = Origin(files, len(spectra), spectra.bands, tuple(spectra.samples.columns))
     return spectra
 
 

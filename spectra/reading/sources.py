@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from spectra._utils.files import record_input
 from spectra._utils.messages import format_count, format_list, warn
 from spectra._utils.progress import progress
 from spectra.formats import envi
@@ -82,12 +83,14 @@ def read_files(
             if isinstance(error, NotSpectra) and not is_named:
                 passed_over.append(path.name)
             elif skip_damaged:
+                record_input(path)
                 damage_messages.append(str(error))
             else:
                 raise type(error)(
                     f"{error} To read the other files, use read(..., skip_damaged=True)."
                 ) from None
             continue
+        record_input(path)
         scans_by_file[path] = scans
         n_spectra += len(scans.values)
         check_size(n_spectra, len(scans.bands))

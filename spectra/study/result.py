@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from spectra._utils.arguments import check_choice
@@ -15,6 +14,7 @@ from spectra.formats.writers import write_table
 from spectra.plots import style
 from spectra.plots.curves import plot_correlation
 from spectra.plots.predictions import plot_predictions
+from spectra.plots.saving import save_figure
 from spectra.study.band_equation import BandEquation
 from spectra.study.row import Row
 from spectra.validation.result import Validation
@@ -190,8 +190,8 @@ class Study(Result):
         with atomic_write(path / "table.csv") as csv_path:
             write_table(self.table, csv_path, self.notes)
             write_table(self.table, csv_path.with_suffix(".xlsx"), self.notes)
-            _save_figure(self.plot_correlations(), csv_path.with_name("correlations.png"))
-            _save_figure(self.plot_predictions(), csv_path.with_name("predictions.png"))
+            save_figure(self.plot_correlations(), csv_path.with_name("correlations.png"), _PRINT_DPI)
+            save_figure(self.plot_predictions(), csv_path.with_name("predictions.png"), _PRINT_DPI)
 
     def _names(self, transforms: str | Sequence[str] | None) -> list[str]:
         if transforms is None:
@@ -223,11 +223,3 @@ def _label_panels(panels: Array, names: list[str]) -> None:
     for panel, name in zip(panels, names, strict=True):
         panel.set_title(style.plain(name), loc="left")
     style.outer_labels(panels)
-
-
-def _save_figure(panels: Any, path: Path) -> None:
-    import matplotlib.pyplot as plt
-
-    figure = np.ravel(panels)[0].figure
-    figure.savefig(path, dpi=_PRINT_DPI)
-    plt.close(figure)
