@@ -31,6 +31,11 @@ def quantity_named(name: str) -> str:
     raise ValueError(f"quantity={name!r} is not known. Choose from {', '.join(MEASURED)}.{hint}")
 
 
+def are_convertible(first: str, second: str) -> bool:
+    pair = {first, second}
+    return pair <= set(CONVERTIBLE) or pair == {"transmittance", "absorbance"}
+
+
 def typical_values(values: Array) -> Array:
     """Each spectrum's typical value: a median over bands across the range, blind to spikes and NaN."""
     n_spectra, n_bands = values.shape

@@ -4,7 +4,7 @@ import numpy as np
 
 from spectra._utils.messages import quoted
 from spectra.bands import quantities
-from spectra.bands.axis import ranges_of
+from spectra.bands.axis import in_other_unit, ranges_of
 from spectra.core.spectra import Spectra
 
 
@@ -52,8 +52,7 @@ def convert(spectra: Spectra, quantity: str, caller: str) -> Spectra:
         require_fractions(spectra, caller)
     if source == quantity:
         return spectra
-    pair = {source, quantity}
-    if not (pair <= set(quantities.CONVERTIBLE) or pair == {"transmittance", "absorbance"}):
+    if not quantities.are_convertible(source, quantity):
         remedy = (
             "Divide them by a white reference first."
             if source == "counts"
@@ -64,3 +63,13 @@ def convert(spectra: Spectra, quantity: str, caller: str) -> Spectra:
         require_positive(spectra, f"Turning {source} into {quantity}", or_zero=source == "kubelka_munk")
     reflectance = quantities.to_reflectance(spectra.values, source)
     return spectra.replace(values=quantities.from_reflectance(reflectance, quantity), quantity=quantity)
+
+
+def in_other_axis_unit(spectra: Spectra) -> Spectra:
+    """Spectra in nm on an axis in cm-1, or the other way round."""
+    return spectra.replace(
+        values=spectra.values[:, ::-1],
+        bands=in_other_unit(spectra.bands[::-1]),
+        breaks=tuple(in_other_unit(np.array(spectra.breaks))),
+        unit="cm-1" if spectra.unit == "nm" else "nm",
+    )
