@@ -1,5 +1,6 @@
 """Where rows that go by one id contradict each other, and how they merge where they do not."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +11,8 @@ from spectra._utils.missing import limit_column
 
 # What readers record of a scan. It may differ between the scans of one soil.
 SCAN_COLUMNS = ("file", "scan", "name", "time", "instrument", "joins", "comment", "n_scans", "replicate_sd")
+# Each of a laboratory's sheets may number its own rows and batches.
+_BOOKKEEPING = re.compile(r"(?i)(n[or]|#|row|batch|run|tray|position|unnamed: \d+)\W*(n[or]\W?)?")
 # Values that went through single precision still agree to so many digits.
 _SIGNIFICANT_DIGITS = 6
 
@@ -18,7 +21,7 @@ def is_measurement(column: pd.Series) -> bool:
     """Whether a column holds numbers that are neither ids nor facts of the scan."""
     if column.dtype.kind not in "iuf" or column.name in SCAN_COLUMNS:
         return False
-    return id_column_among([column.name]) is None
+    return id_column_among([column.name]) is None and not _BOOKKEEPING.fullmatch(str(column.name))
 
 
 def without_limit_columns(names: Iterable[Any]) -> list[Any]:

@@ -6,186 +6,157 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra._utils.ids import has_ids, id_column_among
+from spectra._utils.ids import has_ids
 from spectra._utils.messages import format_count, format_list, warn
 from spectra.core.spectra import Spectra
-from spectra.formats.tables.cells import as_text, is_number
+from spectra.formats.tables.cells import as_text
 from spectra.formats.tables.lab_values import parse_lab_columns
-from spectra.formats.tables.sample_columns import MAX_REPLICATES, is_counter, is_unnamed
-from spectra.reading.id_matching import LabIds
+from spectra.formats.tables.sample_columns import MAX_REPLICATES, is_counter
+from spectra.reading.join_keys import KeyPair, choose_pair, find_scan_keys
+from spectra.reading.lab_conflicts import SCAN_COLUMNS, find_conflicts, merge_rows
+from spectra.reading.lab_merge import merge_tables
 from spectra.reading.lab_tables import LabTable
+from spectra.reading.lab_units import LabSource, require_no_fractions_among_percent, require_same_stated_units
 
-# The lab id of each scan, or None.
-Matches = list[str | None]
-
-_MAX_ID_POSITION = 8
-# A column that matches this share of what the best one does could as well hold the ids.
-_RIVAL_SHARE = 0.7
 _MAX_EXAMPLE_IDS = 4
 _MAX_LISTED_IDS = 20
 
 
 def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *, required: bool) -> None:
-    """Add the columns of each table that has matching ids; scans take the lab's spelling of their id."""
-    if id_column is None:
-        _replace_row_numbers(spectra, tables)
-    if required and not has_ids(spectra.samples.index):
-        raise ValueError(
-            "The spectra have no sample ids to join the lab values by. Name their column with id_column=."
-        )
-    names = as_text(spectra.samples.index)
-    has_file_each = "file" in spectra.samples and spectra.samples["file"].is_unique
-    files = as_text(spectra.samples["file"]) if has_file_each else [""] * len(names)
+    """Add the columns of each table that has matching ids; scans take the lab's spelling of their id.
 
-    joined_names: set[str] = set()
-    unscanned_ids = []
+    The tables are `required` where the user has named them, and not where they were found in a workbook.
+    """
+    scan_keys = find_scan_keys(spectra.samples)
+    joins = []
     passed_over = []
     for table in tables:
         if not table.columns:
             continue
-        key, matches = _find_id_column(table, names, files, id_column)
-        if any(matches):
-            unscanned_ids += _join_table(spectra, table, key, names, matches)
-            joined_names.update(name for name, match in zip(names, matches, strict=True) if match)
+        pair = choose_pair(scan_keys, table, id_column)
+        if pair is not None and pair.n_matched:
+            joins.append((table, pair))
         else:
-            passed_over.append((table, key))
+            passed_over.append((table, pair))
 
-    if joined_names:
-        unjoined_names = [name for name in dict.fromkeys(names) if name not in joined_names]
-        spectra.notes += _warn_of_unmatched(unjoined_names, list(dict.fromkeys(unscanned_ids)))
+    if joins:
+        _join_tables(spectra, joins, lab_wins=required)
     elif required:
-        raise _no_match_error(names, passed_over)
+        raise _no_match_error(spectra.samples.index, passed_over)
     if passed_over:
         table_names = ", ".join(table.name for table, _ in passed_over)
         spectra.notes += (f"Passed over, as holding no matching ids: {table_names}.",)
 
 
-def _replace_row_numbers(spectra: Spectra, tables: list[LabTable]) -> None:
-    """Mere row numbers give way to the column that a lab table begins with, if the spectra have it too."""
-    samples = spectra.samples
-    first_columns = [next(iter(table.columns), None) for table in tables]
-    shared = next((name for name in first_columns if name in samples), None)
-    if shared is None or samples.index.name != "id" or not is_counter(samples.index):
-        return
-    if samples[shared].nunique() > len(samples) / MAX_REPLICATES:
-        samples.index = pd.Index(as_text(samples.pop(shared)), name=shared)
+def _join_tables(spectra: Spectra, joins: list[tuple[LabTable, KeyPair]], *, lab_wins: bool) -> None:
+    require_same_stated_units([(table.name, table.units) for table, _ in joins])
+    pairs = [pair for _, pair in joins]
+    samples, notes = _with_lab_ids(spectra.samples, pairs)
+
+    sources = []
+    for table, pair in joins:
+        lab, table_notes = _lab_values_by_scan(table, pair)
+        sources.append(LabSource(table.name, lab.set_axis(samples.index), spectra.values))
+        joined = f"Joined {table.name} by {pair.describe_lab_column()}, matched to {pair.scans.describe()}."
+        notes += (joined, *table.notes, *table_notes)
+
+    own = LabSource("the table of spectra", samples, spectra.values)
+    spectra.samples, merge_notes = merge_tables(own, sources, lab_wins=lab_wins)
+    spectra.notes += notes + merge_notes + _warn_of_unmatched(*_unmatched(pairs))
 
 
-def _find_id_column(
-    table: LabTable, names: list[str], files: list[str], id_column: str | None
-) -> tuple[Any, Matches]:
-    """The id column and its matches: the one named so if it matches, or else the one that matches most."""
-    labels = list(table.columns)
-    named = id_column if id_column in labels else id_column_among(labels)
-    begins_with_row_numbers = is_unnamed(labels[0]) or is_counter(table.columns[labels[0]])
-    leading = labels[:2] if begins_with_row_numbers else labels[:1]
+def _with_lab_ids(samples: pd.DataFrame, pairs: list[KeyPair]) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The scans under the ids of the first table that has them."""
+    by_ids = [pair for pair in pairs if pair.scans.is_own_ids]
+    if not by_ids and _takes_the_place_of_row_numbers(samples, pairs[0].scans.label):
+        by_ids = pairs[:1]
+        samples = samples.set_index(pairs[0].scans.label)
+    if not by_ids:
+        return samples, ()
 
-    candidates = [] if named is None else [named]
-    for label in labels[:_MAX_ID_POSITION]:
-        # Measurements can match numbered samples by chance, so only a leading column may hold plain numbers.
-        if label not in (named, None) and (label in leading or _holds_words(table.columns[label])):
-            candidates.append(label)
-    matches = {label: LabIds(as_text(table.columns[label])).match(names, files) for label in candidates}
-    if named is not None and (any(matches[named]) or named == id_column or all(map(is_number, names))):
-        return named, matches[named]
-
-    n_matched = {label: len(set(found) - {None}) for label, found in matches.items()}
-    best = max(n_matched, key=lambda label: n_matched[label])
-    rivals = [label for label in leading if n_matched[label] > _RIVAL_SHARE * n_matched[best]]
-    distinct_rivals = {tuple(as_text(table.columns[label])) for label in rivals}
-    if best in rivals and len(distinct_rivals) > 1:
-        raise ValueError(
-            f"In {table.name}, both the row numbers and {rivals[1]!r} match the spectra's ids. Name the ids "
-            "with id_column=, or give the row numbers the header 'id'."
-        )
-    return best, matches[best]
+    names = by_ids[0].scans.cells
+    ids = []
+    for row, name in enumerate(names):
+        lab_ids = filter(None, (pair.matches[row] for pair in by_ids))
+        ids.append(next(lab_ids, name))
+    samples = samples.set_axis(pd.Index(ids, name=samples.index.name))
+    renamings = [(name, lab_id) for name, lab_id in zip(names, ids, strict=True) if name != lab_id]
+    if not renamings:
+        return samples, ()
+    if "scan" not in samples:
+        samples = samples.assign(scan=names)
+    old, new = renamings[0]
+    return samples, (f"Scans took their lab ids, as {old!r} became {new!r}; their own names are in 'scan'.",)
 
 
-def _holds_words(column: Any) -> bool:
-    return any(cell and not is_number(cell) for cell in as_text(column))
+def _takes_the_place_of_row_numbers(samples: pd.DataFrame, label: Any) -> bool:
+    """Whether the scans are only numbered, and a column names their samples, rather than their sites."""
+    if samples.index.name != "id" or not is_counter(samples.index) or samples[label].isna().any():
+        return False
+    if samples[label].nunique() <= len(samples) / MAX_REPLICATES:
+        return False
+    by_label = samples.set_index(label).drop(columns=list(SCAN_COLUMNS), errors="ignore")
+    return not find_conflicts(by_label).to_numpy().any()
 
 
-def _join_table(spectra: Spectra, table: LabTable, key: Any, names: list[str], matches: Matches) -> list[str]:
-    """Add the table's columns to the spectra, and return its ids that no scan has."""
-    lab, notes = _lab_values_by_id(table, key)
-    is_scanned = lab.index.isin(matches)
-    unscanned_ids = list(lab.index[~is_scanned].unique())
-    lab = _one_row_per_id(lab[is_scanned], table.name)
-
-    samples = spectra.samples
-    renamings = [(name, match) for name, match in zip(names, matches, strict=True) if match and match != name]
-    if renamings:
-        samples["scan"] = names
-        old, new = renamings[0]
-        notes += (f"Scans took their lab ids, as {old!r} became {new!r}; their own names are in 'scan'.",)
-    # The index, not `names`: an earlier table may have renamed scans that this one lacks.
-    ids = [match or current for current, match in zip(as_text(samples.index), matches, strict=True)]
-
-    merged, merge_notes = _merge_columns(lab.reindex(matches), samples, table.name)
-    spectra.samples = merged.set_axis(pd.Index(ids, name=samples.index.name))
-    spectra.notes += notes + merge_notes
-    return unscanned_ids
-
-
-def _lab_values_by_id(table: LabTable, key: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The rows that have an id, and notes on their cells that are no measurements."""
-    ids = np.array(as_text(table.columns[key]), object)
+def _lab_values_by_scan(table: LabTable, pair: KeyPair) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """A row of the table for each scan, and notes on the cells that are no measurements."""
+    ids = np.array(pair.lab_cells, object)
     rows = np.flatnonzero(ids != "")
     columns = {}
     for name, column in table.columns.items():
-        if name == key or str(name).startswith("Unnamed: 0"):
+        if name == pair.lab_label or name == "" or str(name).startswith("Unnamed: 0"):
             continue
         columns[name] = [column[row] for row in rows] if isinstance(column, list) else column.iloc[rows]
     lab_values, notes = parse_lab_columns(columns, ids[rows].tolist(), table.decimal)
-    return pd.DataFrame(lab_values, index=pd.Index(ids[rows])), notes
+    lab = pd.DataFrame(lab_values, index=pd.Index(ids[rows]))
+
+    lab = _one_row_per_id(lab[lab.index.isin(pair.matches)], table.name, pair)
+    notes += require_no_fractions_among_percent(lab, table.name)
+    return lab.reindex(pair.matches), notes
 
 
-def _one_row_per_id(lab: pd.DataFrame, table_name: str) -> pd.DataFrame:
+def _one_row_per_id(lab: pd.DataFrame, table_name: str, pair: KeyPair) -> pd.DataFrame:
     """Merge the rows of an id, unless they contradict each other."""
-    if not lab.index.has_duplicates:
-        return lab
-    by_id = lab.groupby(level=0)
-    differs = by_id.nunique() > 1  # (ids, columns)
+    differs = find_conflicts(lab[lab.index.duplicated(keep=False)])  # (ids, columns)
     if differs.to_numpy().any():
         ids = differs.index[differs.any(axis=1)]
         columns = differs.columns[differs.any(axis=0)]
         raise ValueError(
             f"The ids {format_list(ids)} have several rows in {table_name} that differ in "
-            f"{format_list(columns)}. Keep one row for each sample."
+            f"{format_list(columns)}. Keep one row for each sample. If the ids are not in "
+            f"{pair.describe_lab_column()}, name their column with id_column=."
         )
-    return by_id.first()
+    return merge_rows(lab)
 
 
-def _merge_columns(
-    lab: pd.DataFrame, samples: pd.DataFrame, table_name: str
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """Put two tables side by side, row for row. A column of both becomes one if they agree, and else two."""
-    lab = lab.reset_index(drop=True)
-    samples = samples.reset_index(drop=True)
-    notes = []
-    for name in lab.columns.intersection(samples.columns):
-        in_both = lab[name].notna() & samples[name].notna()
-        if as_text(lab[name][in_both]) == as_text(samples[name][in_both]):
-            lab[name] = lab[name].where(lab[name].notna(), samples.pop(name))
-        else:
-            samples = samples.rename(columns={name: f"{name}_scans"})
-            message = (
-                f"{name!r} differs between the spectra and {table_name}: the former is now '{name}_scans'."
-            )
-            notes.append(warn(message))
-    return pd.concat([lab, samples], axis=1), tuple(notes)
+def _unmatched(pairs: list[KeyPair]) -> tuple[list[str], list[str]]:
+    """The names of the scans that no table has, and the lab ids that no scan has."""
+    unjoined_names = []
+    for row, name in enumerate(pairs[0].scans.cells):
+        if not any(pair.matches[row] for pair in pairs):
+            unjoined_names.append(name)
+    unscanned_ids = []
+    for pair in pairs:
+        scanned = set(pair.matches)
+        unscanned_ids += [lab_id for lab_id in pair.lab_cells if lab_id and lab_id not in scanned]
+    return list(dict.fromkeys(unjoined_names)), list(dict.fromkeys(unscanned_ids))
 
 
-def _no_match_error(names: list[str], passed_over: list[tuple[LabTable, Any]]) -> ValueError:
-    if passed_over:
-        table, key = passed_over[0]
-        lab_ids = format_list(as_text(table.columns[key]), _MAX_EXAMPLE_IDS) or "no rows"
-    else:
-        lab_ids = "no table"
+def _no_match_error(ids: pd.Index, passed_over: list[tuple[LabTable, KeyPair | None]]) -> ValueError:
+    if not has_ids(ids):
+        return ValueError(
+            "The spectra have no sample ids to join the lab values by. Name their column with id_column=."
+        )
+    lab_ids = "no table"
+    pair = passed_over[0][1] if passed_over else None
+    if pair is not None:
+        examples = format_list(pair.lab_cells, _MAX_EXAMPLE_IDS) or "no rows"
+        lab_ids = f"{examples} in {pair.describe_lab_column()}"
     return ValueError(
-        f"No lab id matches a spectrum: the spectra are named {format_list(names, _MAX_EXAMPLE_IDS)}, "
-        f"and it has {lab_ids}. Spell them alike, or give id_pattern=, a regular expression whose group is "
-        "the id in a scan's name."
+        f"No lab id matches a spectrum: the spectra are named {format_list(as_text(ids), _MAX_EXAMPLE_IDS)}, "
+        f"and the lab has {lab_ids}. Spell them alike, or give id_pattern=, a regular expression whose group "
+        "is the id in a scan's name."
     )
 
 

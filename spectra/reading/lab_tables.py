@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.files import record_input
-from spectra._utils.ids import has_ids, id_column_among
+from spectra._utils.ids import has_ids, id_column_among, id_key
 from spectra.bands.headers import MANY_BANDS, find_bands
 from spectra.formats.detect import CONTAINER_SIGNATURE, read_head
 from spectra.formats.errors import reading
@@ -18,6 +18,7 @@ from spectra.formats.tables.cells import is_number
 from spectra.formats.tables.grid import Grid
 from spectra.formats.tables.sample_columns import columns_by_name
 from spectra.formats.tables.sheets import read_sheets
+from spectra.reading.lab_units import is_unit, require_same_stated_units
 
 _SEARCHED_ROWS = 40
 # The header is among the first few lines that are about as full as any; titles above it are short.
@@ -33,6 +34,18 @@ class LabTable:
     name: str
     columns: dict[Any, Any]
     decimal: str | None = None
+    units: dict[Any, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+@dataclass
+class _Block:
+    """The rows under one header or one row of units. Tables that were pasted together have several."""
+
+    first_line: int
+    headers: list[str]
+    units: dict[Any, str] = field(default_factory=dict)
+    rows: list[int] = field(default_factory=list)
 
 
 def read_lab_tables(lab: Any, encoding: str | None) -> list[LabTable]:
@@ -74,20 +87,84 @@ def _lab_table_from_grid(grid: Grid, name: str) -> LabTable:
         header += 1
         headers = [own or group for group, own in zip(headers, top_rows[header], strict=True)]
 
+    blocks = [block for block in _split_into_blocks(grid, header, headers) if block.rows]
+    if not blocks:
+        return LabTable(name, {label: [] for label in headers if label})
+    require_same_stated_units([(f"the block at line {block.first_line}", block.units) for block in blocks])
+    units = {label: unit for block in blocks for label, unit in block.units.items()}
+    return LabTable(name, _stacked_columns(grid, blocks), grid.decimal, units, grid.notes)
+
+
+def _split_into_blocks(grid: Grid, header: int, headers: list[str]) -> list[_Block]:
+    blocks = [_Block(grid.line_numbers[header], headers)]
     body = grid.rows_below(header)
-    if body and _is_units_row(grid.row(body[0])):
-        body = body[1:]
+    for row in body:
+        cells = grid.row(row)
+        current = blocks[-1]
+        line = grid.line_numbers[row]
+        if any(map(is_number, cells)):
+            current.rows.append(row)
+        elif _is_units_row(cells, current.headers, is_first=row == body[0]):
+            blocks.append(_Block(line, current.headers, _units_by_name(current.headers, cells)))
+        elif _is_another_header(cells, current.headers):
+            blocks.append(_Block(line, _spelled_as_in(cells, headers)))
+        else:
+            current.rows.append(row)
+    return blocks
+
+
+def _is_units_row(cells: list[str], headers: list[str], *, is_first: bool) -> bool:
+    has_no_id = _UNITS_LABEL.fullmatch(cells[0]) is not None
+    if has_no_id and is_first:
+        return True
+    # A header that is merged over two rows repeats itself beside the units.
+    return (has_no_id or cells[0] == headers[0]) and any(map(is_unit, cells))
+
+
+def _units_by_name(headers: list[str], cells: list[str]) -> dict[Any, str]:
+    units = {}
+    for label, cell in zip(headers, cells, strict=False):
+        is_stated = is_unit(cell) or not _UNITS_LABEL.fullmatch(cell)
+        if label and cell != label and is_stated:
+            units[label] = cell
+    return units
+
+
+def _is_another_header(cells: list[str], headers: list[str]) -> bool:
+    """Whether a row names the ids' column again, or two of the others."""
+    names = {id_key(label) for label in headers if label}
+    repeated = {id_key(cell) for cell in cells} & names
+    return len(repeated) > 1 or (id_key(headers[0]) in repeated and sum(map(bool, cells)) > 1)
+
+
+def _spelled_as_in(cells: list[str], headers: list[str]) -> list[str]:
+    spellings = {id_key(label): label for label in headers}
+    return [spellings.get(id_key(cell), cell) for cell in cells]
+
+
+def _stacked_columns(grid: Grid, blocks: list[_Block]) -> dict[Any, list[str]]:
+    """The blocks under each other, each column by its name."""
+    block_columns = [_columns_of(grid, block) for block in blocks]
+    stacked: dict[Any, list[str]] = {label: [] for columns in block_columns for label in columns}
+    for block, columns in zip(blocks, block_columns, strict=True):
+        for label, cells in stacked.items():
+            cells += columns.get(label, [""] * len(block.rows))
+    return stacked
+
+
+def _columns_of(grid: Grid, block: _Block) -> dict[str, Any]:
+    headers = block.headers
+    rows = block.rows
     # Lab tables are often ragged, so here every row must fill the extra cell.
-    if grid.has_unheaded_row_names(len(headers), body) and all(grid.column(body, len(headers))):
+    if grid.has_unheaded_row_names(len(headers), rows) and all(grid.column(rows, len(headers))):
         headers = ["", *headers]
-    grid.require_width(body, len(headers), pad_short_lines=True)
+    grid.require_width(rows, len(headers), pad_short_lines=True)
 
     positions = _positions_besides_spectra(headers)
-    columns = columns_by_name(
+    return columns_by_name(
         [headers[position] for position in positions],
-        [grid.column(body, position, len(headers)) for position in positions],
+        [grid.column(rows, position, len(headers)) for position in positions],
     )
-    return LabTable(name, columns, grid.decimal)
 
 
 def _find_header_row(rows: list[list[str]]) -> int | None:
@@ -122,10 +199,6 @@ def _heads_groups(upper: list[str], lower: list[str]) -> bool:
     if lower[first] not in ("", upper[first]):
         return False
     return any(own and not group for group, own in zip(upper[first:], lower[first:], strict=True))
-
-
-def _is_units_row(cells: list[str]) -> bool:
-    return _UNITS_LABEL.fullmatch(cells[0]) is not None and not any(map(is_number, cells))
 
 
 def _positions_besides_spectra(headers: list[str]) -> list[int]:

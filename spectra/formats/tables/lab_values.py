@@ -16,6 +16,11 @@ from spectra.formats.tables.cells import MISSING_WORDS, as_text, find_decimal_ma
 _CENSORED = re.compile(r"(?i)[<>≤≥].*|n\.?\s?[adq]\.?|b\.?d\.?l?\.?|lo[dq]|tr(ace|\.)?|missing|\?+|#.*[!?]")
 _ID_NAME = re.compile(r"(?i)(^|[\W_])(id|code|uuid)($|[\W_])")
 _LEADING_ZERO = re.compile(r"0\d+")
+_TWO_LEVEL_LABEL = re.compile(r"\d+\.(?P<count>[1-9]\d*)")
+_LABEL_NAME = re.compile(r"(?i)plot|site|block|field|profile|core|pit\b|point|sample|parcel|treatment|label")
+_MAX_SPARSE_COUNT = 12
+# A value is in scale with a column if it is within this factor of the column's range.
+_SCALE_MARGIN = 5
 # A float holds whole numbers of this many digits exactly.
 _MAX_EXACT_DIGITS = 15
 _TEXT_DTYPES = ("string", "mixed", "mixed-integer")
@@ -76,6 +81,9 @@ def _parse_text(
     if filled and holds_codes:
         return text, ()
 
+    if _are_numbered_labels(name, filled):
+        return text, (f"Column {quoted(name)} is kept as text: it holds labels, and 1.10 is not 1.1.",)
+
     censored = set(filter(_CENSORED.fullmatch, filled))
     numbers = _parse_numbers(name, filled - censored, decimal)
     if numbers is None:
@@ -90,6 +98,20 @@ def _parse_text(
     if np.isfinite(values).all() and all(map(_is_whole_number, numbers)):
         values = values.astype(int)
     return values, notes
+
+
+def _are_numbered_labels(name: Any, cells: set[str]) -> bool:
+    """Whether cells such as 1.1 and 1.10 are the first and the tenth plot of a site, and not one number."""
+    parts = [_TWO_LEVEL_LABEL.fullmatch(cell) for cell in cells]
+    if not parts or not all(parts):
+        return False
+    counts = {part["count"] for part in parts if part}
+    with_closing_zero = [cell for cell in cells if cell.endswith("0")]
+    has_twins = any(cell.rstrip("0") in cells for cell in with_closing_zero)
+    if _LABEL_NAME.search(str(name)):
+        return has_twins or (bool(with_closing_zero) and min(map(len, counts)) == 1)
+    # A count leaves few numbers out, whereas the decimals of measurements scatter up to 99.
+    return has_twins and max(map(int, counts)) <= max(_MAX_SPARSE_COUNT, len(counts) + 2)
 
 
 def _is_whole_number(cell: str) -> bool:
@@ -111,7 +133,34 @@ def _parse_numbers(name: Any, cells: set[str], table_decimal: str | None) -> dic
         if number is None:
             return None
         numbers[cell] = number
-    return numbers
+    return numbers | _settle_thousands(name, numbers, column_decimal or table_decimal)
+
+
+def _settle_thousands(name: Any, numbers: dict[str, float], decimal: str | None) -> dict[str, float]:
+    """Judge by its neighbours each cell such as 2.125, which the column's decimal mark makes 2125."""
+    other_mark = "." if decimal == "," else ","
+    in_thousands = re.compile(rf"[+-]?[1-9]\d?\d?[{other_mark}]\d{{3}}\s*%?")
+    doubtful = {cell: number for cell, number in numbers.items() if in_thousands.fullmatch(cell)}
+    sizes = [abs(number) for cell, number in numbers.items() if number and cell not in doubtful]
+    if not sizes:
+        return {}
+
+    lowest = min(sizes) / _SCALE_MARGIN
+    highest = max(sizes) * _SCALE_MARGIN
+    with_decimals = {}
+    for cell, number in sorted(doubtful.items()):
+        fits_in_thousands = abs(number) <= highest
+        fits_with_decimals = lowest <= abs(number) / 1000 <= highest
+        if fits_in_thousands:
+            continue
+        if not fits_with_decimals:
+            raise ValueError(
+                f"{cell!r} under {name!r} could be {number:g} or {number / 1000:g}, and the other values, "
+                f"from {min(sizes):g} to {max(sizes):g}, do not show which. Save the table with one decimal "
+                "mark, and no thousands separators."
+            )
+        with_decimals[cell] = float(cell.replace(",", ".").removesuffix("%"))
+    return with_decimals
 
 
 def _refuse_ambiguous_thousands(name: Any, cells: set[str], table_decimal: str) -> None:
