@@ -7,35 +7,39 @@ from pathlib import Path
 from spectra.formats.errors import NotSpectra
 from spectra.formats.limits import GIGABYTE, MAX_FILE_BYTES
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030", "cp932"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# Tables hold too few words to tell apart more than Western Windows, Chinese and Japanese.
+_CODE_PAGES = ["cp1252", "gb18030", "cp932"]
 _UNPACKED_AT_ONCE = 2**24
-# A binary file can decode by chance, but then has control characters near its start.
-_PROBED_CHARACTERS = 5000
 
 
 def decode_file(path: Path, encoding: str | None) -> tuple[str, tuple[str, ...]]:
     """A file's text, and a note if its encoding had to be guessed."""
-    from charset_normalizer import from_bytes
+    return decode(read_unpacked(path), encoding)
 
-    data = _unpack(path) if path.suffix.lower() == ".gz" else path.read_bytes()
+
+def decode(data: bytes, encoding: str | None) -> tuple[str, tuple[str, ...]]:
+    """The text, and a note if its encoding had to be guessed."""
+    import chardet
+
     if encoding:
         return data.decode(encoding).removeprefix("\ufeff"), ()
-
-    matches = from_bytes(data, threshold=100, cp_isolation=_ENCODINGS)
-    # Tables hold too few words to judge by: left to itself, the library takes valid UTF-8 for Korean.
-    as_utf8 = (match for match in matches if "utf_8" in match.could_be_from_charset)
-    best = next(as_utf8, matches.best())
-    if best is None or "\1" in str(best)[:_PROBED_CHARACTERS]:
+    guess = chardet.detect(
+        data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=MAX_FILE_BYTES, compat_names=False
+    )["encoding"]
+    if guess is None:
         raise NotSpectra("it is neither text nor an instrument format that is known here.")
-    if best.encoding.startswith("utf"):
-        return str(best), ()
-    note = (
-        f"The text was read as {best.encoding}. If letters look wrong, say so with read(..., encoding=...)."
-    )
-    return str(best), (note,)
+    note = f"The text was read as {guess}. If letters look wrong, say so with read(..., encoding=...)."
+    return data.decode(guess), (note,) if guess in _CODE_PAGES else ()
 
 
-def _unpack(path: Path) -> bytes:
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def read_unpacked(path: Path) -> bytes:
+    if not is_compressed(path):
+        return path.read_bytes()
     unpacked = io.BytesIO()
     with gzip.open(path) as stream:
         while unpacked.write(stream.read(_UNPACKED_AT_ONCE)):

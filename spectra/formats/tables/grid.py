@@ -1,8 +1,7 @@
 """Delimited text and spreadsheet sheets as one kind of grid of cells."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from spectra._utils.arrays import Array, evenly_spaced
 from spectra.formats.limits import check_size
+from spectra.formats.tables.block import Block
 from spectra.formats.tables.cells import (
     MISSING_WORDS,
     escape_formula,
@@ -25,7 +25,9 @@ from spectra.formats.tables.delimiters import (
     split_at_spaces,
     unquote_in_place,
 )
-from spectra.formats.text import decode_file
+from spectra.formats.tables.lines import Lines
+from spectra.formats.tables.outline import ELISION, Outline, read_outline
+from spectra.formats.text import decode, read_unpacked
 
 _PADDING = " \t\0\xa0"
 _PADDING_AND_BYTE_ORDER_MARK = _PADDING + "\ufeff"
@@ -35,78 +37,60 @@ _SAMPLED_CELLS_PER_LINE = 60
 # That of a block of numbers is judged by a few of its own columns.
 _SAMPLED_BLOCK_ROWS = 100
 _SAMPLED_BLOCK_COLUMNS = 3
-# Numbers are parsed in batches, so that an odd cell sends only its own batch down the slow path.
-_CELLS_PER_BATCH = 200_000
+# Numbers are parsed in batches, so that little of a file is in memory at once.
+_CELLS_PER_BATCH = 500_000
 # How much of a cell a message quotes.
 MAX_QUOTED_LENGTH = 30
 
 
-@dataclass
 class Grid:
     """The lines that are not empty, with their `line_numbers` in the file, counted from 1.
 
     Lines stay whole until their cells are asked for, since a string for each cell would be slow and large.
+    In a large file, `lines[row]` and `row` go back to the disk: for all rows, use `width` and `column`.
     """
 
-    lines: list[str]
-    line_numbers: Array
-    delimiter: str
-    name: str = ""
-    notes: tuple[str, ...] = ()
-    decimal: str | None = field(init=False)
-
-    def __post_init__(self) -> None:
-        blank = _PADDING + self.delimiter
-        filled = [row for row, line in enumerate(self.lines) if line.lstrip(blank)]
-        self.lines = [self.lines[row] for row in filled]
-        self.line_numbers = self.line_numbers[filled]
+    def __init__(self, lines: Lines, name: str = "", notes: tuple[str, ...] = ()) -> None:
+        self.lines = lines
+        self.delimiter = lines.delimiter
+        self.name = name
+        self.notes = notes
+        filled = lines.drop_blank(_PADDING + self.delimiter)
+        self.line_numbers = np.array(filled, int) + 1
         self.decimal = self._table_decimal_mark()
 
     @classmethod
     def from_file(cls, path: Path, encoding: str | None) -> "Grid":
-        text, notes = decode_file(path, encoding)
-        lines = text.splitlines()
-        del text  # A large file would be held twice.
-        grid = cls.from_lines(lines)
-        grid.notes = notes
-        return grid
+        outline = read_outline(path)
+        texts, notes = _decode_lines(outline.data, encoding)
+        lines = _outlined_lines(texts, outline) if outline.middles else _whole_lines(texts)
+        if lines is None:
+            texts, notes = _decode_lines(read_unpacked(path), encoding)
+            lines = _whole_lines(texts)
+        return cls(lines, notes=notes)
 
     @classmethod
     def from_lines(cls, lines: list[str]) -> "Grid":
-        delimiter = find_delimiter(lines)
-        if delimiter is None:
-            delimiter = "\t"
-            lines = [join_cells(split_at_spaces(line), delimiter) for line in lines]
-        else:
-            unquote_in_place(lines, delimiter)
-        return cls(lines, np.arange(1, len(lines) + 1), delimiter)
+        return cls(_whole_lines(lines))
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[Any]], name: str = "") -> "Grid":
-        lines = [join_cells([_cell_text(cell) for cell in row], "\t") for row in rows]
-        return cls(lines, np.arange(1, len(lines) + 1), "\t", name)
+        texts = [join_cells([_cell_text(cell) for cell in row], "\t") for row in rows]
+        return cls(Lines(texts, "\t"), name)
 
     def row(self, row: int) -> list[str]:
         return list(map(self._clean, self.lines[row].split(self.delimiter)))
 
     def width(self, row: int) -> int:
-        return self.lines[row].count(self.delimiter) + 1
+        return int(self.lines.widths[row])
 
     def column(self, rows: Iterable[int], position: int, width: int | None = None) -> list[str]:
-        """The cells at one position. With the lines' `width`, a late one is found from the right."""
-        lines = (self.lines[row] for row in rows)
-        mark = self.delimiter
-        if width and position > width / 2:
-            return [self._clean(line.rsplit(mark, width - position)[1]) for line in lines]
-        # split would copy the long rest of each line.
-        any_cell = f"[^{mark}]*"
-        wanted_cell = re.compile(f"(?:{any_cell}[{mark}]){{{position}}}({any_cell})")
-        return [self._clean(match[1]) if match else "" for match in map(wanted_cell.match, lines)]
+        """The cells at one position."""
+        return [self._clean(self.lines.cell(row, position)) for row in rows]
 
     def rows_below(self, header: int) -> list[int]:
         """The rows under a header, without repeats of it, which come of pasting tables together."""
-        header_line = self.lines[header]
-        return [row for row in range(header + 1, len(self.lines)) if self.lines[row] != header_line]
+        return self.lines.rows_unlike(self.lines[header], range(header + 1, len(self.lines)))
 
     def has_unheaded_row_names(self, n_headers: int, rows: Sequence[int]) -> bool:
         """Whether `rows` have one cell more than their header: R writes nothing above its row names.
@@ -119,56 +103,51 @@ class Grid:
 
     def require_width(self, rows: Iterable[int], width: int, *, pad_short_lines: bool = False) -> None:
         """Bring lines to `width` cells, refusing those whose cells could have slipped to another column."""
-        for row in rows:
+        all_rows = np.fromiter(rows, int)
+        for row in all_rows[self.lines.widths[all_rows] != width].tolist():
             n_cells = self.width(row)
-            if n_cells == width:
-                continue
-            cells = self.lines[row].split(self.delimiter)
             mismatch = f"line {self.line_numbers[row]} has {n_cells} cells, where {width} are expected"
             if n_cells < width and not pad_short_lines:
                 raise ValueError(f"{mismatch}. It is cut short.")
-            if any(cell.strip() for cell in cells[width:]):
+            if not self.lines.resize(row, width):
                 raise ValueError(f"{mismatch}. A cell may hold a stray {self.delimiter!r}.")
-            padded = cells + [""] * width
-            self.lines[row] = self.delimiter.join(padded[:width])
 
     def numbers(self, rows: Array, positions: Array, headers: Sequence[str] = ()) -> Array:
         """A block of numbers, with NaN for empty cells. The `headers` are for messages."""
         check_size(len(rows), len(positions))
+        rows = np.asarray(rows, int)
+        widths = self.lines.widths[rows]
+        min_width = positions.max() + 1
+        self.require_width(rows[widths < min_width], min_width)
+
         values = np.empty((len(rows), len(positions)))
-        columns = positions.tolist()
-        batch_size = max(1, _CELLS_PER_BATCH // len(columns))
-        decimal = self._block_decimal_mark(rows, columns)
+        decimal = self._block_decimal_mark(rows, positions.tolist())
+        batch_size = max(1, _CELLS_PER_BATCH // widths.max(initial=1))
         for start in range(0, len(rows), batch_size):
             batch = slice(start, start + batch_size)
-            try:
-                values[batch] = self._parse_plain_numbers(rows[batch], columns, decimal)
-            except ValueError:
-                values[batch] = [
-                    self._parse_cell_by_cell(row, columns, headers, decimal) for row in rows[batch]
-                ]
+            values[batch] = self._parse_batch(rows[batch], positions, headers, decimal)
         return values
 
-    def _parse_plain_numbers(self, rows: Array, columns: list[int], decimal: str | None) -> Array:
-        lines = [self.lines[row] for row in rows]
-        if decimal == ",":
-            decimal_comma = INNER_DELIMITER if self.delimiter == "," else ","
-            lines = [line.replace(decimal_comma, ".") for line in lines]
-        return np.loadtxt(lines, delimiter=self.delimiter, usecols=columns, comments=None, ndmin=2)
+    def _parse_batch(
+        self, rows: Array, positions: Array, headers: Sequence[str], decimal: str | None
+    ) -> Array:
+        block = Block(self.lines.as_bytes(rows.tolist()), self.lines.widths[rows], self.delimiter)
+        values = block.plain_numbers(positions, decimal)
+        is_odd = np.isnan(values)
+        if not is_odd.any():
+            return values
 
-    def _parse_cell_by_cell(
-        self, row: int, columns: list[int], headers: Sequence[str], decimal: str | None
-    ) -> list[float]:
-        cells = self.lines[row].split(self.delimiter)
-        values = []
-        for column in columns:
-            try:
-                values.append(float(cells[column]))
-            except ValueError:
-                value = _parse_odd_cell(self._clean(cells[column]), decimal)
-                if value is None:
-                    raise self._not_a_number(row, column, headers) from None
-                values.append(value)
+        # The odd cells are mostly the same few words, such as NA, so each is parsed once.
+        odd_rows, odd_columns = np.nonzero(is_odd)
+        odd_positions = positions[odd_columns]
+        odd_cells = block.cells(odd_rows, odd_positions)
+        parsed = {}
+        for cell in dict.fromkeys(odd_cells):
+            parsed[cell] = _parse_odd_cell(self._clean(cell), decimal)
+            if parsed[cell] is None:
+                first = odd_cells.index(cell)
+                raise self._not_a_number(rows[odd_rows[first]], odd_positions[first], headers)
+        values[is_odd] = [parsed[cell] for cell in odd_cells]
         return values
 
     def _not_a_number(self, row: int, column: int, headers: Sequence[str]) -> ValueError:
@@ -207,10 +186,38 @@ class Grid:
         return unescape_formula(cell.strip(_PADDING_AND_BYTE_ORDER_MARK))
 
 
+def _decode_lines(data: bytes, encoding: str | None) -> tuple[list[str], tuple[str, ...]]:
+    text, notes = decode(data, encoding)
+    return text.splitlines(), notes
+
+
+def _whole_lines(texts: list[str]) -> Lines:
+    delimiter = find_delimiter(texts)
+    if delimiter is None:
+        return Lines([join_cells(split_at_spaces(text), "\t") for text in texts], "\t")
+    unquote_in_place(texts, delimiter)
+    return Lines(texts, delimiter)
+
+
+def _outlined_lines(texts: list[str], outline: Outline) -> Lines | None:
+    """None if the middles cannot stay in the file: spaces part the cells, or the ELISIONs are ambiguous."""
+    delimiter = find_delimiter(texts)
+    if delimiter is None:
+        return None
+    unquote_in_place(texts, delimiter)
+    elided_rows = [row for row, text in enumerate(texts) if ELISION in text]
+    n_elisions = sum(texts[row].count(ELISION) for row in elided_rows)
+    if not len(elided_rows) == n_elisions == len(outline.middles):
+        return None
+    return Lines(texts, delimiter, dict(zip(elided_rows, outline.middles, strict=True)), outline.source)
+
+
 def _parse_odd_cell(cell: str, decimal: str | None) -> float | None:
     """A blank, a percentage or a number in a local style; None for anything else."""
     if cell.lower() in MISSING_WORDS:
         return np.nan
+    with suppress(ValueError):
+        return float(cell)
     value = parse_number(cell.removesuffix("%").strip(), decimal)
     if value is not None and cell.endswith("%"):
         return value / 100
