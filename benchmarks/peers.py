@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 import spectra as sp
 from benchmarks import peer_study
@@ -169,9 +170,25 @@ def read_asd(folder):
     )
 
 
-def read_csv(folder):
-    soils(5000).to_frame().to_csv(path := folder / "wide.csv", float_format="%.6f")
-    return timed(lambda: sp.read(path).values), timed(lambda: pd.read_csv(path).iloc[:, 5:])
+def read_csv(n, folder):
+    data = soils(n)
+    path = folder / f"wide{n}.csv"
+    # A user's table states no quantity. Polars only writes it faster than pandas would.
+    frame = data.to_frame().reset_index(names="id")
+    columns = {str(name): column.tolist() for name, column in frame.items()}
+    pl.DataFrame(columns).write_csv(path, float_precision=6)
+    n_bands = len(data.bands)
+    return timed(lambda: sp.read(path).values), timed(lambda: pd.read_csv(path).iloc[:, -n_bands:])
+
+
+def save_csv(folder):
+    data = soils(5000)
+    frame = data.to_frame()
+    ours, _ = timed(lambda: data.save(folder / "ours.csv"))
+    theirs, _ = timed(lambda: frame.to_csv(folder / "theirs.csv"))
+    found = sp.read(folder / "ours.csv").values
+    np.testing.assert_array_equal(found, data.values)
+    return (ours, found), (theirs, sp.read(folder / "theirs.csv").values)
 
 
 def band_pairs(index, folder):
@@ -267,7 +284,11 @@ JOBS = [
     ),
     ("`kennard_stone`, 2,100 of 3,000 × 200", "kennard-stone", 5, kennard_stone),
     ("`read`, 1,000 ASD files", "specdal", 10, read_asd),
-    ("`read`, CSV of 5,000 × 2,151", "`pandas.read_csv`", 1.5, read_csv),
+    *(
+        (f"`read`, CSV of {n:,} × 2,151", "`pandas.read_csv`", 1, partial(read_csv, n))
+        for n in (5000, 20_000)
+    ),
+    ("`Spectra.save`, CSV of 5,000 × 2,151", "`DataFrame.to_csv`", 5, save_csv),
     *(
         (f"`band_pairs`, {index}, 174 × 2,151", "a NumPy loop", 5, partial(band_pairs, index))
         for index in ("difference", "ratio", "normalized_difference")

@@ -302,7 +302,7 @@ class Spectra(Result):
         Parameters
         ----------
         path : str or Path
-            Its suffix chooses the format: .csv, .tsv, .csv.gz, .xlsx, or .sli for an ENVI library.
+            Its suffix chooses the format: .csv, .tsv, .csv.gz, .xlsx, .parquet, or .sli for an ENVI library.
             A file that was read is not replaced, unless it was written in this session and loses nothing.
 
         Examples
@@ -316,7 +316,9 @@ class Spectra(Result):
         """
         if self._origin is not None:
             self._origin.refuse_loss(Path(path), len(self), self.bands, list(self.samples.columns))
-        write_spectra(Path(path), self.values, self.bands, self.unit, self.quantity, self.samples)
+        write_spectra(
+            Path(path), self.values, self.bands, self.unit, self.quantity, self.samples, self.breaks
+        )
 
     def _describe_first(self, mask: Array) -> str:
         """Name the first value in a mask, for an error."""

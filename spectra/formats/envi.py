@@ -15,6 +15,7 @@ import numpy as np
 from spectra._utils.arrays import Array
 from spectra._utils.files import atomic_write, record_input
 from spectra.bands.axis import unit_named
+from spectra.formats.gaps import format_gaps, parse_gaps
 from spectra.formats.limits import check_size
 from spectra.formats.scans import ReadOptions, Scans, parse_quantity
 
@@ -39,6 +40,7 @@ _INTERLEAVES = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}
 _USGS_MISSING = -1e34
 # An entry of our own, which also shows that the names are percent-encoded.
 _QUANTITY_KEY = "spectra quantity"
+_GAPS_KEY = "spectra gaps"
 # ENVI lists have no quoting, so other marks, and letters beyond ASCII, are percent-encoded.
 _SAFE_IN_NAMES = "".join(set(string.punctuation + " ") - set(",{}%;"))
 
@@ -182,13 +184,14 @@ def read_library(path: Path, options: ReadOptions) -> Scans:
     bands = file.bands()[is_good]
     quantity, scale = file.stated()
     scans = Scans(values, bands, names, file.unit, quantity, scale)
+    scans.breaks = parse_gaps([file.header.get(_GAPS_KEY, "")])
     if not is_good.all():
         scans.notes = (f"Left out: {np.sum(~is_good)} bands that the header marks as bad.",)
     return scans.cut_overlaps()
 
 
 def write_library(
-    path: Path, values: Array, bands: Array, unit: str, quantity: str, ids: Iterable[Any]
+    path: Path, values: Array, bands: Array, unit: str, quantity: str, ids: Iterable[Any], gaps: list[float]
 ) -> None:
     entries = {
         "wavelength units": "Nanometers" if unit == "nm" else "Wavenumber",
@@ -196,6 +199,8 @@ def write_library(
         "spectra names": [quote(str(name), _SAFE_IN_NAMES) for name in ids],
         _QUANTITY_KEY: quantity,
     }
+    if gaps:
+        entries[_GAPS_KEY] = format_gaps(gaps)
     n_spectra, n_bands = values.shape
     with atomic_write(path) as target:
         values.astype("<f8", copy=False).tofile(target)

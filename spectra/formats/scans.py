@@ -46,6 +46,8 @@ class Scans:
         Ids from the file's name, for when its column headers turn out to be the same in other files.
     lab_sheets
         The other sheets of a workbook, which may hold lab values.
+    breaks
+        The places on the axis where bands were removed.
     """
 
     values: Array  # (spectra, bands)
@@ -59,6 +61,7 @@ class Scans:
     id_name: str = "id"
     file_ids: list[str] | None = None
     lab_sheets: list[Any] = field(default_factory=list)
+    breaks: tuple[float, ...] = ()
 
     def cut_overlaps(self) -> "Scans":
         """Where the axis steps back for the next detector, keep each detector's half of the overlap."""

@@ -1,12 +1,12 @@
 """Write spectra and result tables so that they read back the same, and text stays text."""
 
-import csv
+import codecs
 import gzip
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,19 @@ from spectra._utils.files import atomic_write
 from spectra._utils.ids import has_ids
 from spectra._utils.messages import format_list, warn
 from spectra.formats import envi
+from spectra.formats.gaps import format_gaps, hidden_gaps
 from spectra.formats.tables.cells import escape_formula
-from spectra.formats.tables.sample_columns import QUANTITY_COLUMN, UNIT_COLUMN
+from spectra.formats.tables.sample_columns import GAPS_COLUMN, QUANTITY_COLUMN, UNIT_COLUMN
+from spectra.formats.text import is_compressed
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+# Text is written in batches, so that it is never all in memory.
+_VALUES_PER_BATCH = 2_000_000
+# Digits hardly pack better at the higher levels, which take many times as long.
+_GZIP_LEVEL = 1
 _MAX_EXCEL_ROWS = 1_048_576
 _MAX_EXCEL_COLUMNS = 16_384
 # The first columns hold ids and lab values, and are widened to show them.
@@ -29,21 +38,30 @@ _COLUMN_WIDTH = 14
 
 
 def write_spectra(
-    path: Path, values: Array, bands: Array, unit: str, quantity: str, samples: pd.DataFrame
+    path: Path,
+    values: Array,
+    bands: Array,
+    unit: str,
+    quantity: str,
+    samples: pd.DataFrame,
+    breaks: Iterable[float],
 ) -> None:
     """Write a table with a row for each spectrum, or an ENVI library."""
+    gaps = hidden_gaps(bands, breaks)
     if path.suffix.lower() in (".sli", ".hdr"):
         library = path.with_suffix(".sli")
-        envi.write_library(library, values, bands, unit, quantity, samples.index)
+        envi.write_library(library, values, bands, unit, quantity, samples.index, gaps)
         if len(samples.columns):
             warn(
                 f"An ENVI library holds no lab values, so '{library.name}' lacks "
-                f"{format_list(samples.columns)}. CSV and Excel keep them."
+                f"{format_list(samples.columns)}. CSV, Excel and Parquet keep them."
             )
         return
 
     # The reader takes the one column before these two for the ids.
     stated = {UNIT_COLUMN: unit, QUANTITY_COLUMN: quantity}
+    if gaps:
+        stated[GAPS_COLUMN] = format_gaps(gaps)
     table = samples.assign(**stated)[[*stated, *samples.columns]]
     header, rows = _header_and_rows(table, with_ids=has_ids(table.index))
     band_headers = [int(band) if band.is_integer() else band for band in bands.tolist()]
@@ -60,8 +78,8 @@ def write_table(table: pd.DataFrame, path: str | Path, notes: Iterable[str] = ()
     table : DataFrame or Series
         The table. Its index becomes the first column, headed "id" if it has no name.
     path : str or Path
-        The file to write, or to replace. Its suffix sets the format: .xlsx, .csv, or .tsv or .txt for tabs.
-        A text file is compressed if .gz follows.
+        The file to write, or to replace. Its suffix sets the format: .xlsx, .parquet, .csv, or .tsv or .txt
+        for tabs. A text file is compressed if .gz follows.
     notes : iterable of str, optional
         Lines for a second sheet, "notes". Only a workbook takes them.
 
@@ -117,6 +135,8 @@ def _write(
     """Write each of `rows`, followed by its spectrum in `values`."""
     if path.suffix.lower() == ".xlsx":
         _write_workbook(path, header, rows, values, list(notes))
+    elif path.suffix.lower() == ".parquet":
+        _write_parquet(path, header, rows, values)
     else:
         _write_text(path, header, rows, values)
 
@@ -124,14 +144,69 @@ def _write(
 def _write_text(path: Path, header: list[Any], rows: list[list[Any]], values: Array) -> None:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in _DELIMITERS:
-        raise ValueError(f"'{path}' must end in .csv, .tsv or .xlsx (or, for spectra, .sli).")
-    open_file: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    # Excel needs the byte-order mark to know UTF-8.
-    with atomic_write(path) as target, open_file(target, "wt", encoding="utf-8-sig", newline="") as stream:
-        writer = csv.writer(stream, delimiter=_DELIMITERS[suffix])
-        writer.writerow(map(escape_formula, header))
-        for cells, spectrum in zip(rows, values, strict=True):
-            writer.writerow([*map(escape_formula, cells), *spectrum.tolist()])
+        raise ValueError(f"'{path}' must end in .csv, .tsv, .xlsx or .parquet (or, for spectra, .sli).")
+    style: dict[str, Any] = {
+        "separator": _DELIMITERS[suffix],
+        "line_terminator": "\r\n",
+        "include_header": False,
+    }
+    batch_size = max(1, _VALUES_PER_BATCH // len(header))
+    with atomic_write(path) as target, _open_for_writing(target) as stream:
+        # Excel needs the byte-order mark to know UTF-8.
+        stream.write(codecs.BOM_UTF8)
+        _write_lines(stream, [header], np.empty((1, 0)), style)
+        for start in range(0, len(rows), batch_size):
+            batch = slice(start, start + batch_size)
+            _write_lines(stream, rows[batch], values[batch], style)
+
+
+def _open_for_writing(path: Path) -> Any:
+    if is_compressed(path):
+        return gzip.open(path, "wb", _GZIP_LEVEL)
+    return path.open("wb")
+
+
+def _write_lines(stream: Any, rows: list[list[Any]], values: Array, style: dict[str, Any]) -> None:
+    texts = [[_cell_as_text(cell) for cell in row] for row in rows]
+    # Polars would write straight to the file beneath a compressed stream.
+    lines = io.BytesIO()
+    n_columns = len(rows[0]) + values.shape[1]
+    _polars_table(texts, values, n_columns).write_csv(lines, **style)
+    stream.write(lines.getbuffer())
+
+
+def _cell_as_text(cell: Any) -> str | None:
+    if cell is None or cell == "":
+        return None
+    return str(escape_formula(cell))
+
+
+def _write_parquet(path: Path, header: list[Any], rows: list[list[Any]], values: Array) -> None:
+    """Parquet keeps each column's type, so text needs no escaping."""
+    names = pd.Index([str(name) for name in header])
+    if names.has_duplicates:
+        raise ValueError(
+            f"'{path}' cannot have two columns named {format_list(names[names.duplicated()])}. Rename one."
+        )
+    table = _polars_table(rows, values, n_columns=len(header))
+    table.columns = list(names)
+    with atomic_write(path) as target, target.open("wb") as stream:
+        table.write_parquet(stream)
+
+
+def _polars_table(rows: list[list[Any]], values: Array, n_columns: int) -> "pl.DataFrame":
+    """The cells of `rows`, and then `values`. A column that mixes text and numbers becomes text."""
+    import polars as pl
+
+    columns = []
+    for position in range(n_columns - values.shape[1]):
+        cells = [row[position] for row in rows]
+        if any(isinstance(cell, str) for cell in cells):
+            cells = [None if cell is None else str(cell) for cell in cells]
+        columns.append(pl.Series(str(position), cells, strict=False))
+    for band in np.ascontiguousarray(values.T):
+        columns.append(pl.Series(str(len(columns)), band))
+    return pl.DataFrame(columns)
 
 
 def _write_workbook(

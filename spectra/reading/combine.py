@@ -59,6 +59,7 @@ def combine(
 
     spectra.quantity = quantities.quantity_named(next(iter(names_by_quantity)))
     spectra.samples = pd.DataFrame(_combined_columns(parts), index=_combined_ids(parts))
+    spectra.breaks = tuple(sorted({gap for part in parts for gap in part.breaks}))
     file_notes = [note for part in parts for note in part.notes]
     spectra.notes = tuple(dict.fromkeys([*file_notes, *notes]))
     return spectra

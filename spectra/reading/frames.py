@@ -74,4 +74,5 @@ def _read_rows(frame: pd.DataFrame, found: BandColumns, options: ReadOptions) ->
     if not is_unlabelled_frame(frame):
         scans.unit = frame.attrs[FRAME_KEY]["unit"]
         scans.quantity = frame.attrs[FRAME_KEY]["quantity"]
+        scans.breaks = tuple(frame.attrs[FRAME_KEY].get("breaks", ()))
     return attach_sample_columns(scans, columns, decimal=None)

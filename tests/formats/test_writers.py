@@ -3,13 +3,14 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
 import pytest
 
 import spectra as sp
 from tests.formats.table_helpers import assert_same
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.tsv.gz", "out.xlsx", "out.sli"])
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv.gz", "out.xlsx", "out.parquet", "out.sli"])
 def test_what_is_written_reads_back(dozen, tmp_path, name):
     ids = ["=1+1", "007", "a,b", 'q"{', "Å", "-1", "@x", "'=2", "7", "7", "1E5", "None"]
     spectra = sp.Spectra(
@@ -46,3 +47,33 @@ def test_a_formula_stays_text_in_a_workbook(tmp_path):
 def test_a_formula_stays_text_in_a_csv_file(tmp_path):
     sp.write_table(FORMULAS, tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text("utf-8-sig").split() == ["id,'=A1", "'=1+1,-1.5"]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz", "t.parquet"])
+def test_every_digit_reads_back(tmp_path, name):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(20, 100)) * 10.0 ** rng.integers(-30, 30, (20, 100))
+    values[3, 4:7] = [np.nan, np.inf, -np.inf]
+    sp.Spectra(values, np.arange(100) * 1.1 + 400, quantity="counts").save(tmp_path / name)
+    np.testing.assert_array_equal(sp.read(tmp_path / name).values, values)
+
+
+def test_parquet_has_the_columns_of_csv(dozen, tmp_path):
+    dozen.save(tmp_path / "t.csv")
+    dozen.save(tmp_path / "t.parquet")
+    assert pl.read_parquet(tmp_path / "t.parquet").columns == list(pd.read_csv(tmp_path / "t.csv"))
+
+
+def test_parquet_holds_text_as_text_and_numbers_as_numbers(tmp_path):
+    table = pd.DataFrame({"plot": ["1.10", "=A1"], "som": [2.5, np.nan], "n": [1, 2], "mixed": [1.5, "<0.1"]})
+    sp.write_table(table.set_axis(["007", "7"]), tmp_path / "t.parquet")
+    assert pl.read_parquet(tmp_path / "t.parquet").rows() == [
+        ("007", "1.10", 2.5, 1, "1.5"),
+        ("7", "=A1", None, 2, "<0.1"),
+    ]
+
+
+def test_parquet_refuses_a_lab_column_named_like_a_band(tmp_path):
+    spectra = sp.Spectra([[0.1, 0.2]], [500, 600], samples=pd.DataFrame({"500": [1]}))
+    with pytest.raises(ValueError, match="two columns named '500'"):
+        spectra.save(tmp_path / "t.parquet")

@@ -28,14 +28,14 @@ class Block:
         # Between two more cells, no id can pass for the mark of a compressed file, nor a blank be lost.
         self._data = mark.join([b"0", *padded, b"0"])
 
-    def plain_numbers(self, positions: Array, decimal: str | None) -> Array:
-        """The numbers at `positions` of each line, with NaN for any other cell."""
+    def plain_numbers(self, decimal: str | None) -> Array:
+        """The numbers, with a row for each line and NaN for any other cell."""
         data = self._data
         if decimal == ",":
             decimal_comma = INNER_DELIMITER if self._delimiter == "," else ","
             data = data.translate(bytes.maketrans(decimal_comma.encode(), b"."))
         numbers = self._parse(data, as_numbers=True).to_numpy()
-        return numbers.reshape(self._shape).take(positions, axis=1)
+        return numbers.reshape(self._shape)
 
     def cells(self, lines: Array, positions: Array) -> list[str]:
         """The text of one cell for each pair of a line and a position."""

@@ -46,10 +46,10 @@ def _sample_lines(lines: list[str]) -> list[str]:
 
 def join_cells(cells: list[str], delimiter: str) -> str:
     """One line, which `delimiter` cuts into just these cells."""
-    line = delimiter.join(cells)
-    if line.count(delimiter) >= len(cells):
-        line = delimiter.join(cell.replace(delimiter, INNER_DELIMITER) for cell in cells)
-    return line.replace("\n", " ").replace("\r", " ")
+    line = "\n".join(cells)
+    if line.count("\n") >= len(cells):
+        line = "\n".join(cell.replace("\n", " ") for cell in cells)
+    return line.replace(delimiter, INNER_DELIMITER).replace("\n", delimiter).replace("\r", " ")
 
 
 def split_at_spaces(line: str) -> list[str]:

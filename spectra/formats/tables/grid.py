@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from spectra._utils.arrays import Array, evenly_spaced
+from spectra._utils.parallel import run_in_threads
 from spectra.formats.limits import check_size
 from spectra.formats.tables.block import Block
 from spectra.formats.tables.cells import (
@@ -38,7 +39,7 @@ _SAMPLED_CELLS_PER_LINE = 60
 _SAMPLED_BLOCK_ROWS = 100
 _SAMPLED_BLOCK_COLUMNS = 3
 # Numbers are parsed in batches, so that little of a file is in memory at once.
-_CELLS_PER_BATCH = 500_000
+_CELLS_PER_BATCH = 250_000
 # How much of a cell a message quotes.
 MAX_QUOTED_LENGTH = 30
 
@@ -86,7 +87,7 @@ class Grid:
 
     def column(self, rows: Iterable[int], position: int, width: int | None = None) -> list[str]:
         """The cells at one position."""
-        return [self._clean(self.lines.cell(row, position)) for row in rows]
+        return list(map(self._clean, self.lines.cells(rows, position)))
 
     def rows_below(self, header: int) -> list[int]:
         """The rows under a header, without repeats of it, which come of pasting tables together."""
@@ -123,19 +124,23 @@ class Grid:
         values = np.empty((len(rows), len(positions)))
         decimal = self._block_decimal_mark(rows, positions.tolist())
         batch_size = max(1, _CELLS_PER_BATCH // widths.max(initial=1))
-        for start in range(0, len(rows), batch_size):
+
+        def parse_batch(start: int) -> None:
             batch = slice(start, start + batch_size)
-            values[batch] = self._parse_batch(rows[batch], positions, headers, decimal)
+            self._parse_into(values[batch], rows[batch], positions, headers, decimal)
+
+        run_in_threads(parse_batch, range(0, len(rows), batch_size))
         return values
 
-    def _parse_batch(
-        self, rows: Array, positions: Array, headers: Sequence[str], decimal: str | None
-    ) -> Array:
+    def _parse_into(
+        self, values: Array, rows: Array, positions: Array, headers: Sequence[str], decimal: str | None
+    ) -> None:
         block = Block(self.lines.as_bytes(rows.tolist()), self.lines.widths[rows], self.delimiter)
-        values = block.plain_numbers(positions, decimal)
+        # With any other mode, NumPy would write to a copy first.
+        block.plain_numbers(decimal).take(positions, axis=1, out=values, mode="clip")
         is_odd = np.isnan(values)
         if not is_odd.any():
-            return values
+            return
 
         # The odd cells are mostly the same few words, such as NA, so each is parsed once.
         odd_rows, odd_columns = np.nonzero(is_odd)
@@ -148,7 +153,6 @@ class Grid:
                 first = odd_cells.index(cell)
                 raise self._not_a_number(rows[odd_rows[first]], odd_positions[first], headers)
         values[is_odd] = [parsed[cell] for cell in odd_cells]
-        return values
 
     def _not_a_number(self, row: int, column: int, headers: Sequence[str]) -> ValueError:
         cells = [cell[:MAX_QUOTED_LENGTH] for cell in self.row(row)]

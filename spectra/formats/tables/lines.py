@@ -94,20 +94,28 @@ class Lines(Sequence[str]):
                 unlike.append(row)
         return unlike
 
-    def cell(self, row: int, position: int) -> str:
-        """One cell, which is empty beyond the end of its line."""
-        while row in self._middles:
-            text = self._texts[row]
-            first_elided = text.count(self.delimiter, 0, text.index(ELISION))
-            n_elided = self._middles[row].n_delimiters
-            if position < first_elided:
-                break
-            if position > first_elided + n_elided:
-                position -= n_elided
-                break
-            self._widen_ends(row)
-        cells = self._texts[row].split(self.delimiter, position + 1)
-        return cells[position] if position < len(cells) else ""
+    def length(self, row: int) -> int:
+        """The number of characters in a line."""
+        if row in self._middles:
+            return len(self._texts[row]) - len(ELISION) + len(self._middles[row].span)
+        return len(self._texts[row])
+
+    def cells(self, rows: Iterable[int], position: int) -> list[str]:
+        """The cells at one position, which are empty beyond the end of a line."""
+        all_rows = np.fromiter(rows, int)
+        n_cells_from_there = self.widths[all_rows] - position
+        cells = []
+        for row, from_end in zip(all_rows.tolist(), n_cells_from_there.tolist(), strict=True):
+            if from_end <= 0:
+                cells.append("")
+                continue
+            while row in self._middles and not self._is_at_hand(row, position, from_end):
+                self._widen_ends(row)
+            if position < from_end:
+                cells.append(self._texts[row].split(self.delimiter, position + 1)[position])
+            else:
+                cells.append(self._texts[row].rsplit(self.delimiter, from_end)[-from_end])
+        return cells
 
     def resize(self, row: int, width: int) -> bool:
         """Pad or cut a line to `width` cells. False, and no change, if that would cut off a filled cell."""
@@ -125,6 +133,13 @@ class Lines(Sequence[str]):
         self.widths[row] = width
         return True
 
+    def _is_at_hand(self, row: int, position: int, from_end: int) -> bool:
+        """Whether the nearer end of a line holds all of a cell."""
+        beginning, _, ending = self._texts[row].partition(ELISION)
+        if position < from_end:
+            return beginning.count(self.delimiter) > position
+        return ending.count(self.delimiter) >= from_end
+
     def _take_whole(self, row: int) -> None:
         whole_line = self[row]
         self[row] = whole_line
@@ -133,7 +148,7 @@ class Lines(Sequence[str]):
         """Take more of a line from the file, enough that the next columns are at hand too."""
         span = self._middles[row].span
         text = self._texts[row]
-        step = 2 * len(text)
+        step = len(text)
         if len(span) <= 2 * step:
             self._take_whole(row)
             return

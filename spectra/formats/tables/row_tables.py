@@ -56,7 +56,7 @@ def read_rows(
 
 def _is_remark(grid: Grid, row: int, width: int) -> bool:
     """A few words under or between the rows."""
-    if len(grid.lines[row]) > _MAX_REMARK_LENGTH:
+    if grid.lines.length(row) > _MAX_REMARK_LENGTH:
         return False
     cells = grid.row(row)
     return len(cells) < width / 2 and not any(map(is_number, cells))

@@ -7,6 +7,7 @@ from typing import Any
 
 from spectra._utils.ids import id_column_among, id_columns
 from spectra._utils.messages import format_list, unknown_column, warn
+from spectra.formats.gaps import parse_gaps
 from spectra.formats.scans import ReadOptions, Scans
 from spectra.formats.tables.cells import as_text, is_number
 from spectra.formats.tables.lab_values import parse_lab_columns
@@ -14,6 +15,8 @@ from spectra.formats.tables.lab_values import parse_lab_columns
 # Our own files state these in two columns, after the ids.
 UNIT_COLUMN = "spectra_unit"
 QUANTITY_COLUMN = "spectra_quantity"
+# And in a third, where there are any, the gaps that the spacing does not show.
+GAPS_COLUMN = "spectra_gaps"
 # A column of ids repeats each for its replicates, but hardly more often than this.
 MAX_REPLICATES = 12
 
@@ -136,6 +139,8 @@ def attach_sample_columns(scans: Scans, columns: dict[Any, Any], decimal: str | 
         scans.unit = units.pop()
         scans.quantity = quantities.pop()
         scans.scale = 1.0
+        if GAPS_COLUMN in columns:
+            scans.breaks = parse_gaps(columns.pop(GAPS_COLUMN))
     else:
         columns = _drop_summary_rows(scans, columns)
     lab_values, notes = parse_lab_columns(columns, scans.ids, decimal)
