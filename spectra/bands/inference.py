@@ -107,7 +107,11 @@ def _infer_quantity(values: Array, nm: Array, *, scale_is_stated: bool) -> tuple
     values = np.ma.masked_invalid(values[:, mostly_present])
     nm = nm[mostly_present]
 
-    median_spectrum = np.asarray(np.ma.median(values, axis=0))
+    if np.ma.is_masked(values):
+        median_spectrum = np.asarray(np.ma.median(values, axis=0))
+    else:
+        # The same, in a fraction of the time.
+        median_spectrum = np.median(np.asarray(values), axis=0)
     if np.mean(median_spectrum <= 0) > _MAX_SHARE_NOT_POSITIVE:
         return "unknown", "since many values are 0 or below, as after a pre-treatment"
 

@@ -34,7 +34,7 @@ class Block:
         if decimal == ",":
             decimal_comma = INNER_DELIMITER if self._delimiter == "," else ","
             data = data.translate(bytes.maketrans(decimal_comma.encode(), b"."))
-        numbers = self._parse(data, as_numbers=True).to_numpy()
+        numbers = self._parse(data, as_numbers=True).fill_null(np.nan).to_numpy()
         return numbers.reshape(self._shape)
 
     def cells(self, lines: Array, positions: Array) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from spectra._utils.arrays import Array, evenly_spaced
-from spectra._utils.parallel import run_in_threads
+from spectra._utils.parallel import map_in_threads
 from spectra.formats.limits import check_size
 from spectra.formats.tables.block import Block
 from spectra.formats.tables.cells import (
@@ -39,7 +39,9 @@ _SAMPLED_CELLS_PER_LINE = 60
 _SAMPLED_BLOCK_ROWS = 100
 _SAMPLED_BLOCK_COLUMNS = 3
 # Numbers are parsed in batches, so that little of a file is in memory at once.
-_CELLS_PER_BATCH = 250_000
+_CELLS_PER_BATCH = 600_000
+# Polars uses all cores itself. A second thread fetches the next batch meanwhile.
+_BATCHES_AT_ONCE = 2
 # How much of a cell a message quotes.
 MAX_QUOTED_LENGTH = 30
 
@@ -129,7 +131,8 @@ class Grid:
             batch = slice(start, start + batch_size)
             self._parse_into(values[batch], rows[batch], positions, headers, decimal)
 
-        run_in_threads(parse_batch, range(0, len(rows), batch_size))
+        starts = range(0, len(rows), batch_size)
+        list(map_in_threads(parse_batch, starts, max_threads=_BATCHES_AT_ONCE if len(starts) > 1 else 1))
         return values
 
     def _parse_into(
