@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array, centred, safe_divide, sum_squares
+from spectra._utils.messages import format_list
 from spectra.bands import quantities
 from spectra.bands.inference import interpret
 from spectra.core.spectra import Spectra
-from spectra.formats.errors import reading
+from spectra.formats.errors import ReadError, reading
 from spectra.formats.scans import Scans
 from spectra.reading.common_axis import file_numbers, mixed_files_error, on_common_axis
 
@@ -42,6 +43,8 @@ def combine(
             inferred = interpret(
                 spectra.values[rows], spectra.bands, spectra.unit, stated_quantity, stated_scale
             )
+        if scale is None:
+            _refuse_mixed_rows(spectra.values[rows], file_of_row[rows], names, parts)
         if len(files) > 1 and (stated_quantity is None or stated_scale is None):
             # Judging the files as a set would hide a few of another kind.
             unlabelled = spectra[rows]
@@ -71,6 +74,25 @@ def _refuse_mixed_scales(spectra: Spectra, name_of_row: Array) -> None:
     large = levels[levels > _MAX_ABSORBANCE]
     if len(small) and len(large) and large.median() > _MIN_SCALE_RATIO * small.median():
         raise mixed_files_error("scale", {"values under 1.5": small.index, "far larger ones": large.index})
+
+
+def _refuse_mixed_rows(values: Array, file_of_row: Array, names: list[str], parts: list[Scans]) -> None:
+    """Refuse a table with fractions among percent. A dark or failed scan is lower still, and passes."""
+    levels = quantities.typical_values(values)
+    is_large = levels > _MAX_ABSORBANCE
+    for number in np.intersect1d(file_of_row[is_large], file_of_row[~is_large]):
+        own_levels = levels[file_of_row == number]
+        large = own_levels[own_levels > _MAX_ABSORBANCE]
+        is_fraction = (100 * own_levels > large.min() / 3) & (own_levels < large.min() / _MIN_SCALE_RATIO)
+        if is_fraction.any() and np.median(large) <= 100:
+            is_odd = is_fraction if is_fraction.sum() <= len(large) else own_levels > _MAX_ABSORBANCE
+            ids = np.array(parts[number].ids or range(len(own_levels)))
+            raise ReadError(
+                f"The spectra of '{names[number]}' differ in scale: {format_list(ids[is_odd].tolist())} lie "
+                f"around {np.median(own_levels[is_odd]):.2g}, and the others around "
+                f"{np.median(own_levels[~is_odd]):.2g}, like fractions and percent. Convert them to one "
+                "scale, or state it with scale=."
+            )
 
 
 def _refuse_mirrored_shapes(spectra: Spectra, name_of_row: Array, scale: float | None) -> None:

@@ -11,6 +11,7 @@ from spectra.bands import axis, quantities
 from spectra.bands.filters import interpolation, locate
 from spectra.core.conversion import convert, in_other_axis_unit
 from spectra.core.frames import as_spectra
+from spectra.core.origin import Origin
 from spectra.core.spectra import Spectra
 from spectra.reading.lab_units import LabSource, require_same_scale
 from spectra.reading.shared_ids import counts_rows, settle_shared_ids
@@ -68,7 +69,21 @@ def concat(sets: Iterable[Spectra | pd.DataFrame] | Mapping[str, Spectra | pd.Da
     notes += require_same_scale([LabSource(name, named[name].samples, values[name]) for name in named])
     samples, id_notes = _stacked_samples(named)
     all_notes = tuple(dict.fromkeys(notes + id_notes))
-    return grid.replace(values=np.concatenate(list(values.values())), samples=samples, notes=all_notes)
+    all_values = np.concatenate(list(values.values()))
+    return grid.replace(values=all_values, samples=samples, notes=all_notes, _origin=_joint_origin(named))
+
+
+def _joint_origin(named: dict[str, Spectra]) -> Origin | None:
+    """What all the sets were read from, so that saving cannot replace one of those files by less."""
+    origins = [spectra._origin for spectra in named.values() if spectra._origin is not None]
+    if not origins:
+        return None
+    return Origin(
+        files=tuple(file for origin in origins for file in origin.files),
+        n_rows=sum(origin.n_rows for origin in origins),
+        bands=np.unique(np.concatenate([origin.bands for origin in origins])),
+        columns=tuple(dict.fromkeys(name for origin in origins for name in origin.columns)),
+    )
 
 
 def _named_sets(

@@ -9,14 +9,22 @@ import pandas as pd
 from spectra._utils.ids import has_ids
 from spectra._utils.messages import format_count, format_list, warn
 from spectra.core.spectra import Spectra
+from spectra.formats.errors import reading
+from spectra.formats.scans import Scans
 from spectra.formats.tables.cells import as_text
 from spectra.formats.tables.lab_values import parse_lab_columns
 from spectra.formats.tables.sample_columns import MAX_REPLICATES, is_counter
+from spectra.reading.common_axis import file_numbers
 from spectra.reading.join_keys import KeyPair, choose_pair, find_scan_keys
 from spectra.reading.lab_conflicts import SCAN_COLUMNS, find_conflicts, merge_rows
 from spectra.reading.lab_merge import merge_tables
-from spectra.reading.lab_tables import LabTable
-from spectra.reading.lab_units import LabSource, require_no_fractions_among_percent, require_same_stated_units
+from spectra.reading.lab_tables import LabTable, lab_tables_from_sheets
+from spectra.reading.lab_units import (
+    LabSource,
+    require_no_fractions_among_percent,
+    require_same_scale,
+    require_same_stated_units,
+)
 
 _MAX_EXAMPLE_IDS = 4
 _MAX_LISTED_IDS = 20
@@ -46,6 +54,29 @@ def join_lab(spectra: Spectra, tables: list[LabTable], id_column: str | None, *,
     if passed_over:
         table_names = ", ".join(table.name for table, _ in passed_over)
         spectra.notes += (f"Passed over, as holding no matching ids: {table_names}.",)
+
+
+def join_other_sheets(spectra: Spectra, names: list[str], parts: list[Scans], id_column: str | None) -> None:
+    """Join the lab sheets beside the spectra. Of several workbooks, each speaks for its own scans."""
+    workbooks = [number for number, part in enumerate(parts) if part.lab_sheets]
+    if not workbooks:
+        return
+    if len(workbooks) == 1:
+        sets = {workbooks[0]: spectra}
+    else:
+        file_of_row = file_numbers(parts)
+        sets = {number: spectra[file_of_row == number] for number in range(len(parts))}
+    for number in workbooks:
+        with reading(names[number]):
+            join_lab(
+                sets[number], lab_tables_from_sheets(parts[number].lab_sheets), id_column, required=False
+            )
+    if len(workbooks) > 1:
+        notes = require_same_scale(
+            [LabSource(f"'{names[n]}'", sets[n].samples, sets[n].values) for n in workbooks]
+        )
+        spectra.samples = pd.concat([scans.samples for scans in sets.values()])
+        spectra.notes = tuple(dict.fromkeys(note for scans in sets.values() for note in scans.notes)) + notes
 
 
 def _join_tables(spectra: Spectra, joins: list[tuple[LabTable, KeyPair]], *, lab_wins: bool) -> None:

@@ -13,13 +13,14 @@ from spectra.bands.quantities import quantity_named
 from spectra.core.origin import Origin
 from spectra.core.spectra import Spectra
 from spectra.formats.errors import reading
-from spectra.formats.scans import ReadOptions, Scans
+from spectra.formats.scans import ReadOptions
 from spectra.formats.tables.cells import as_text
 from spectra.reading.combine import combine
+from spectra.reading.file_ids import add_folders_to_ids, settle_ids_of_tables
 from spectra.reading.frames import read_frame
 from spectra.reading.id_matching import extract_ids
-from spectra.reading.lab_join import join_lab
-from spectra.reading.lab_tables import lab_tables_from_sheets, read_lab_tables
+from spectra.reading.lab_join import join_lab, join_other_sheets
+from spectra.reading.lab_tables import read_lab_tables
 from spectra.reading.sources import read_files
 
 FileName = str | PathLike[str]
@@ -141,11 +142,14 @@ def read(
     spectra = combine(names, parts, unit, quantity, divisor)
     spectra.notes += notes
 
+    add_folders_to_ids(spectra, names, parts)
     if id_pattern is not None:
         _apply_id_pattern(spectra, id_pattern)
     if lab is None:
-        _join_other_sheets(spectra, names, parts, id_column)
-    else:
+        join_other_sheets(spectra, names, parts, id_column)
+    if id_pattern is None:
+        settle_ids_of_tables(spectra, names, parts)
+    if lab is not None:
         join_lab(spectra, lab_tables, id_column, required=True)
     spectra._origin = Origin(files, len(spectra), spectra.bands, tuple(spectra.samples.columns))
     return spectra
@@ -155,10 +159,3 @@ def _apply_id_pattern(spectra: Spectra, id_pattern: str) -> None:
     scan_names = as_text(spectra.samples.index)
     ids = pd.Index(extract_ids(scan_names, id_pattern), name=spectra.samples.index.name)
     spectra.samples = spectra.samples.assign(scan=scan_names).set_axis(ids)
-
-
-def _join_other_sheets(spectra: Spectra, names: list[str], parts: list[Scans], id_column: str | None) -> None:
-    for name, part in zip(names, parts, strict=True):
-        if part.lab_sheets:
-            with reading(name):
-                join_lab(spectra, lab_tables_from_sheets(part.lab_sheets), id_column, required=False)

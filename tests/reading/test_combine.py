@@ -46,3 +46,11 @@ def test_weak_evidence_leaves_the_quantity_for_the_user_to_state(dozen):
 
 def test_a_stated_quantity_wins(dozen):
     assert sp.read(in_rows(dozen), quantity="transmittance").quantity == "transmittance"
+
+
+@pytest.mark.parametrize("factor", [0.01, 100])
+def test_rows_of_fractions_and_of_percent_in_one_table_are_refused(dozen, factor):
+    values = dozen.values * max(1, 1 / factor)
+    values[[3, 4]] *= factor
+    with pytest.raises(sp.ReadError, match="differ in scale: 'Å3', 'Å4'"):
+        sp.read(in_rows(dozen.replace(values=values)))

@@ -30,3 +30,36 @@ def test_other_cells_do_not_decide_what_a_lab_value_is(tmp_path, text):
     (tmp_path / "lab.csv").write_text(text)
     found = sp.read(pd.DataFrame({"id": ["1.1", "1.2"], "500": 0.1, "600": 0.2}), lab=tmp_path / "lab.csv")
     assert found.samples["som"].tolist() == [3.512, 1.534]
+
+
+def read_column(tmp_path, name, cells):
+    ids = [f"S{row}" for row in range(len(cells))]
+    pd.DataFrame({"id": ids, name: cells}).to_csv(tmp_path / "lab.csv", sep=";", index=False)
+    scans = pd.DataFrame({"id": ids, "500": 0.1, "600": 0.2})
+    return sp.read(scans, lab=tmp_path / "lab.csv").samples[name].tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1,2", "1,5", "2.125", "2,25"], 2.125),
+        (["1.2", "1.5", "2,125", "2.25"], 2.125),
+        (["850,5", "910,2", "2.125", "640"], 2125),
+    ],
+)
+def test_a_cell_with_the_other_mark_is_judged_by_its_neighbours(tmp_path, cells, expected):
+    assert read_column(tmp_path, "som", cells)[2] == expected
+
+
+def test_a_cell_that_fits_neither_way_is_asked_about(tmp_path):
+    with pytest.raises(ValueError, match=r"'2\.125' under 'p' could be 2125 or 2\.125"):
+        read_column(tmp_path, "p", ["45,5", "61,2", "2.125"])
+
+
+@pytest.mark.parametrize("name", ["plot", "Feld"])
+def test_the_first_and_the_tenth_plot_stay_two_labels(tmp_path, name):
+    assert read_column(tmp_path, name, ["1.1", "1.10", "2.1"]) == ["1.1", "1.10", "2.1"]
+
+
+def test_measurements_with_a_closing_zero_stay_numbers(tmp_path):
+    assert read_column(tmp_path, "som", ["1.1", "1.10", "2.35"]) == [1.1, 1.1, 2.35]
