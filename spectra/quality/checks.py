@@ -10,17 +10,15 @@ from scipy import ndimage
 
 from spectra._utils.arrays import (
     Array,
-    safe_divide,
     spaced_rows,
-    sum_squares,
 )
 from spectra._utils.messages import format_count, format_list, quoted
 from spectra._utils.results import Summary
 from spectra.bands import axis
 from spectra.bands.quantities import FRACTIONS
-from spectra.numerics.subspace import Subspace
 from spectra.quality.joins import find_joins, stated_joins, steps_at
 from spectra.quality.lab_checks import suspect_lab_values
+from spectra.quality.outliers import find_outliers
 from spectra.quality.replicate_spread import ReplicateSpread
 from spectra.quality.twins import copy_codes
 
@@ -40,16 +38,6 @@ _MAX_SPECTRA_FOR_NOISE = 300
 _MIN_NOISE_WINDOW = 11
 # A fourth difference has the weights 1, −4, 6, −4, 1, so it multiplies the variance of white noise by 70.
 _FOURTH_DIFFERENCE_GAIN = np.sqrt(70)
-
-# An outlier lies this many times the median distance off the principal components, or along them.
-_TIMES_OFF_COMPONENTS = 8
-_TIMES_ALONG_COMPONENTS = 6
-_MIN_SPECTRA_FOR_OUTLIERS = 10
-# The components come from the central spectra, so that several outliers cannot hide one another.
-_CENTRAL_SHARE = 0.9
-_MAX_CENTRAL_SPECTRA = 3000
-_SPECTRA_PER_COMPONENT = 15
-_MAX_COMPONENTS = 4
 
 
 @dataclass(frozen=True)
@@ -221,27 +209,11 @@ def _disagreeing_replicates(values: Array, ids: pd.Index) -> Iterator[Finding]:
 
 
 def _outliers(values: Array) -> Iterator[Finding]:
-    if len(values) < _MIN_SPECTRA_FOR_OUTLIERS:
-        return
-    distances = np.sqrt(_central_subspace(values).distances(values))  # (2, spectra)
-    times_the_usual = safe_divide(distances, np.median(distances, axis=1, keepdims=True))
-    off_components, along_components = times_the_usual
-    is_outlier = (off_components > _TIMES_OFF_COMPONENTS) | (along_components > _TIMES_ALONG_COMPONENTS)
+    is_outlier, times_the_usual = find_outliers(values)
     rows = np.flatnonzero(is_outlier)
     if len(rows):
-        finding = f"Up to {times_the_usual[:, rows].max():.0f} times as far from the others as is usual."
+        finding = f"Up to {times_the_usual[rows].max():.0f} times as far from the others as is usual."
         yield Finding("outliers", rows, finding, "Plot them. Leave out faulty scans, but keep unusual soils.")
-
-
-def _central_subspace(values: Array) -> Subspace:
-    """The principal components of the spectra that are nearest to the median spectrum."""
-    n_spectra = len(values)
-    distances_to_median = sum_squares(values - np.median(values, axis=0))
-    nearest_first = np.argsort(distances_to_median, kind="stable")
-    central = nearest_first[: int(_CENTRAL_SHARE * n_spectra)]
-    central = spaced_rows(central, _MAX_CENTRAL_SPECTRA)
-    n_components = int(np.clip(n_spectra // _SPECTRA_PER_COMPONENT, 1, _MAX_COMPONENTS))
-    return Subspace.learn(values[central], n_components)
 
 
 def _lab_values(spectra: CheckedScans) -> Iterator[Finding]:

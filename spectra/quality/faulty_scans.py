@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import ndimage
 
-from spectra._utils.arrays import Array
+from spectra._utils.arrays import Array, evenly_spaced
 from spectra.bands.quantities import FRACTIONS
+from spectra.quality.outliers import find_outliers
 
 # Bands are noisy, and no fault of a scan, where this share of the scans and this many are 0 or below.
 _NOISY_SHARE = 0.1
@@ -13,6 +14,9 @@ _MIN_NOISY_SCANS = 3
 _NOISE_REACH = 0.05
 # More faulty scans than this share are a property of the set.
 _MAX_FAULTY_SHARE = 0.1
+# Unusual soils, such as peats, lie up to about this many times the usual distance from the others.
+_TIMES_FOR_NO_SOIL = 12
+_MAX_COMPARED_BANDS = 300
 
 
 def faulty_scans(values: Array, quantity: str) -> Array:
@@ -35,3 +39,14 @@ def faulty_scans(values: Array, quantity: str) -> Array:
     if is_faulty.sum() > max(1, _MAX_FAULTY_SHARE * len(values)):
         is_faulty[:] = False
     return is_faulty
+
+
+def unsound_scans(values: Array, quantity: str) -> Array:
+    """Mask of the scans that are faulty, lack a number, or are far from any soil, as a leaf or a panel is."""
+    is_unsound = ~np.isfinite(values.sum(axis=1)) | faulty_scans(values, quantity)
+    rows = np.flatnonzero(~is_unsound)
+    _, times_the_usual = find_outliers(
+        values[np.ix_(rows, evenly_spaced(values.shape[1], _MAX_COMPARED_BANDS))]
+    )
+    is_unsound[rows] = times_the_usual > _TIMES_FOR_NO_SOIL
+    return is_unsound
