@@ -15,9 +15,9 @@ import numpy as np
 from spectra._utils.arrays import Array
 from spectra._utils.files import atomic_write, record_input
 from spectra.bands.axis import unit_named
-from spectra.formats.gaps import format_gaps, parse_gaps
 from spectra.formats.limits import check_size
 from spectra.formats.scans import ReadOptions, Scans, parse_quantity
+from spectra.formats.tables.gaps import format_gaps, parse_gaps
 
 _HEADER_SUFFIXES = (".hdr", ".HDR")
 _DATA_SUFFIXES = (

@@ -17,8 +17,8 @@ from spectra._utils.files import atomic_write
 from spectra._utils.ids import has_ids
 from spectra._utils.messages import format_list, warn
 from spectra.formats import envi
-from spectra.formats.gaps import format_gaps, hidden_gaps
 from spectra.formats.tables.cells import escape_formula
+from spectra.formats.tables.gaps import format_gaps, hidden_gaps
 from spectra.formats.tables.sample_columns import GAPS_COLUMN, QUANTITY_COLUMN, UNIT_COLUMN
 from spectra.formats.text import is_compressed
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from spectra._utils.ids import id_column_among, id_columns
 from spectra._utils.messages import format_list, unknown_column, warn
-from spectra.formats.gaps import parse_gaps
 from spectra.formats.scans import ReadOptions, Scans
 from spectra.formats.tables.cells import as_text, is_number
+from spectra.formats.tables.gaps import parse_gaps
 from spectra.formats.tables.lab_values import parse_lab_columns
 
 # Our own files state these in two columns, after the ids.
