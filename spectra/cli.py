@@ -178,11 +178,19 @@ def _add_map(commands: _Commands) -> None:
     parser = _new_command(commands, "map", "apply a saved model to an image")
     _add_model_arguments(parser)
     parser.add_argument("--out", "-o", type=Path, required=True, help="a .hdr (ENVI) or .tif file to write")
-    parser.add_argument("image", help="an ENVI cube, or its header")
-    parser.add_argument("--scale", help=_READ_OPTIONS["scale"])
+    parser.add_argument("image", help="a GeoTIFF, an ENVI cube, or its header")
+    parser.add_argument("--scale", type=_number_or_word, help=_READ_OPTIONS["scale"])
+    parser.add_argument("--offset", type=float, help="such as -1000 for Sentinel-2, or -0.2 for Landsat")
     parser.add_argument("--all-pixels", action="store_true", help="also map what is not bare soil")
     parser.add_argument("--plot", type=Path, help="a .png file for a quick look")
     parser.set_defaults(run=_map, outputs=_map_outputs)
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def _map_outputs(args: argparse.Namespace) -> _Outputs:
@@ -193,7 +201,13 @@ def _map_outputs(args: argparse.Namespace) -> _Outputs:
 def _map(args: argparse.Namespace) -> str:
     model = sp.load(args.model)
     result = sp.map_image(
-        model, args.image, args.out, coverage=args.coverage, scale=args.scale, bare_soil=not args.all_pixels
+        model,
+        args.image,
+        args.out,
+        coverage=args.coverage,
+        scale=args.scale,
+        offset=args.offset,
+        bare_soil=not args.all_pixels,
     )
     if args.plot:
         # Imported here, so that --help does not wait for numpy.

@@ -77,6 +77,7 @@ def write_cube(path, cube, bands, *, interleave="bsq", offset=0, **entries):
         "byte_order": int(cube.dtype.str[0] == ">"),
         "wavelength": bands,
     } | entries
+    header = {key: value for key, value in header.items() if value is not None}
     cells = {
         key: f"{{{', '.join(map(str, value))}}}" if np.ndim(value) else value for key, value in header.items()
     }

@@ -19,7 +19,6 @@ LIBRARY = "spectral library"
 SPECTRA = "table of spectra"
 PREDICTIONS = "table of predictions"
 COMPARISON = "table of transforms"
-OTHER_TABLE = "table"
 
 # What only our files hold.
 MAP_LAYERS = ("prediction", "lower", "upper", "flag")
@@ -44,8 +43,8 @@ def mark(kind: str) -> str:
     return f"Written by soil-spectra: {kind}."
 
 
-def table_kind(header: Sequence[Any]) -> str:
-    """What a table of ours holds, by its header line. Its first column may be the ids."""
+def table_kind(header: Sequence[Any]) -> str | None:
+    """The kind of a table of ours, by its header line. Its first column may be the ids."""
     names = [str(name) for name in header]
     if _SPECTRA_COLUMNS in (names[:2], names[1:3]):
         return SPECTRA
@@ -56,7 +55,7 @@ def table_kind(header: Sequence[Any]) -> str:
         return PREDICTIONS
     if _COMPARISON_COLUMNS.issubset(names):
         return COMPARISON
-    return OTHER_TABLE
+    return None
 
 
 def is_raster_or_library(path: Path) -> bool:
@@ -77,6 +76,8 @@ def result_kind(path: Path) -> str | None:
             return _envi_kind(header)
         if head.startswith(b"PK\x03\x04"):
             return _archive_kind(path)
+        if head.startswith(b"PAR1"):
+            return _parquet_kind(path)
         if head.lstrip().startswith((b"\x89PNG", b"<")):
             return _marked_kind(head)
         if head.startswith(b"\x1f\x8b"):
@@ -135,6 +136,16 @@ def _archive_kind(path: Path) -> str | None:
     return _marked_kind(properties) if len(set(times)) == 1 else None
 
 
+def _parquet_kind(path: Path) -> str | None:
+    import polars as pl
+
+    try:
+        with path.open("rb") as stream:
+            return table_kind(list(pl.read_parquet_schema(stream)))
+    except pl.exceptions.PolarsError:
+        return None
+
+
 def _marked_kind(metadata: bytes) -> str | None:
     found = _MARK.search(metadata)
     return found[1].decode() if found else None
@@ -143,5 +154,4 @@ def _marked_kind(metadata: bytes) -> str | None:
 def _text_kind(head: bytes) -> str | None:
     first_line = head.partition(b"\n")[0].decode("utf-8-sig", errors="replace")
     delimiter = "\t" if "\t" in first_line else ","
-    kind = table_kind(next(csv.reader([first_line], delimiter=delimiter), []))
-    return None if kind == OTHER_TABLE else kind
+    return table_kind(next(csv.reader([first_line], delimiter=delimiter), []))

@@ -1,13 +1,8 @@
 """The example soils."""
 
-from pathlib import Path
-
+from spectra._utils.package_data import DATA
 from spectra.core.spectra import Spectra
 from spectra.reading.read import read
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries data/ inside the package; a checkout has it beside.
-DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
 
 
 def example() -> Spectra:

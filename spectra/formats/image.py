@@ -1,16 +1,22 @@
-"""An ENVI cube of reflectance, read in blocks of lines."""
+"""A cube of reflectance, ENVI or GeoTIFF, read in blocks of lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from spectra._utils.arrays import Array
+from spectra._utils.file_kinds import TIFF_SIGNATURES, read_start
 from spectra.bands import axis
 from spectra.bands.headers import MANY_BANDS
-from spectra.formats.envi import EnviFile
+from spectra.formats import envi
+from spectra.formats.envi_header import EnviHeader
 from spectra.formats.errors import reading
+from spectra.formats.geotiff import GeoTiff
+from spectra.formats.image_bands import find_image_bands
+from spectra.formats.image_source import ImageMetadata, ImageSource
+from spectra.formats.satellites import SatelliteBands
 
 # About a thousand pixels show an image's scale and its empty bands.
 _SAMPLED_LINES = 20
@@ -23,6 +29,10 @@ class Image:
 
     Attributes
     ----------
+    stated
+        What its file says of it.
+    satellite
+        Whose bands these are, if they are Sentinel-2's or Landsat's.
     positions
         Where the usable bands are in the file, by ascending wavelength.
     bands, fwhm
@@ -35,58 +45,79 @@ class Image:
         Pixels from all over the image that hold data, at the usable bands, before any division by a scale.
     """
 
-    file: EnviFile
+    source: ImageSource
+    stated: ImageMetadata
+    satellite: SatelliteBands | None
     positions: Array
     bands: Array
     fwhm: Array | None
     breaks: tuple[float, ...]
     gains: Array
     offsets: Array
+    no_data: float
     sample: Array
     notes: tuple[str, ...] = ()
 
     @classmethod
     def open(cls, path: str | Path) -> "Image":
         if not Path(path).is_file():
-            raise ValueError(f"There is no image '{path}'. Give the ENVI cube or its .hdr file.")
+            raise ValueError(f"There is no image '{path}'. Give a GeoTIFF, an ENVI cube or its .hdr file.")
         with reading(path):
-            file = EnviFile.open(Path(path).resolve())
-            if file.is_library:
-                raise ValueError("it is a spectral library, not an image. Use read for it.")
-            positions, bands, fwhm = _sorted_bands_in_nm(file)
-            gains, offsets = _gains_and_offsets(file)
-            is_listed_as_good = file.good_bands()
-            stored_sample = _sample_pixels(file)
-            is_usable = (is_listed_as_good & ~_is_empty_band(stored_sample))[positions]
+            source = _open_source(Path(path).resolve())
+            stated = source.metadata()
+            found = find_image_bands(stated, source.shape[2], source.data.name)
+            no_data = stated.no_data
+            if found.satellite and np.isnan(no_data) and np.dtype(source.dtype).kind == "u":
+                # Both agencies keep 0 for that.
+                no_data = 0
+            stored_sample = _sample_pixels(source, no_data)[:, found.positions]
+            is_usable = ~_is_empty_band(stored_sample)
+            if stated.is_good is not None:
+                is_usable &= stated.is_good[found.positions]
             if not is_usable.any():
                 raise ValueError("its header marks every band as bad.")
 
-        positions = positions[is_usable]
-        has_data = holds_data(stored_sample[:, positions])
-        sample = stored_sample * gains + offsets
-        image = cls(
-            file=file,
+        notes = stated.notes + found.notes
+        if not is_usable.all():
+            notes += (f"Bad or empty in the image: {axis.describe_mask(found.bands, ~is_usable, 'nm')}.",)
+        positions = found.positions[is_usable]
+        gains = np.ones(source.shape[2]) if stated.gains is None else stated.gains
+        offsets = np.zeros(source.shape[2]) if stated.offsets is None else stated.offsets
+        stored_sample = stored_sample[:, is_usable]
+        return cls(
+            source=source,
+            stated=stated,
+            satellite=found.satellite.keep(is_usable) if found.satellite else None,
             positions=positions,
-            bands=bands[is_usable],
-            fwhm=None if fwhm is None else fwhm[is_usable],
-            breaks=_breaks(bands, is_usable),
+            bands=found.bands[is_usable],
+            fwhm=None if found.fwhm is None else found.fwhm[is_usable],
+            breaks=_breaks(found.bands, is_usable),
             gains=gains,
             offsets=offsets,
-            sample=sample[np.ix_(has_data, positions)],
+            no_data=no_data,
+            sample=stored_sample[holds_data(stored_sample)] * gains[positions] + offsets[positions],
+            notes=notes,
         )
-        if not is_usable.all():
-            image.notes = (f"Bad or empty in the image: {axis.describe_mask(bands, ~is_usable, 'nm')}.",)
-        return image
 
     @property
     def shape(self) -> tuple[int, int]:
         """Lines and samples."""
-        return self.file.shape[:2]
+        return self.source.shape[:2]
+
+    @property
+    def stored_sample(self) -> Array:
+        """`sample` as the file holds it."""
+        return (self.sample - self.offsets[self.positions]) / self.gains[self.positions]
+
+    def with_offsets(self, offsets: Array) -> "Image":
+        """The same image, with other offsets for the bands of its file."""
+        change = (offsets - self.offsets)[self.positions]
+        return replace(self, offsets=offsets, sample=self.sample + change)
 
     def pixels(self, block: Array, columns: Array, scale: float) -> Array:
-        """A row for each pixel of a block of the cube, at some of `bands`. Missing values are NaN."""
+        """A row for each pixel of a block of the source, at some of `bands`. Missing values are NaN."""
         positions = self.positions[columns]
-        values = _copy_bands(block, positions, self.file.no_data).reshape(-1, len(positions))
+        values = _copy_bands(block, positions, self.no_data).reshape(-1, len(positions))
         if (self.gains != 1).any() or self.offsets.any():
             values *= self.gains[positions]
             values += self.offsets[positions]
@@ -95,29 +126,25 @@ class Image:
         return values
 
 
-def _sorted_bands_in_nm(file: EnviFile) -> tuple[Array, Array, Array | None]:
-    """The positions, centres and widths of the file's distinct bands, by ascending wavelength."""
-    listed = file.bands()
-    listed_fwhm = file.per_band("fwhm")
-    bands, unit = axis.resolve_unit(listed, file.unit)
-    if unit != "nm":
-        raise ValueError("its bands are wavenumbers. Give them in nm or µm in its header.")
-    bands, positions = np.unique(bands, return_index=True)
-    if listed_fwhm is None or not listed_fwhm.any():
-        return positions, bands, None
-    # The widths are listed in the same unit as the centres.
-    return positions, bands, listed_fwhm[positions] * bands / listed[positions]
+def _open_source(path: Path) -> ImageSource:
+    """A TIFF is known by its content, even under an ENVI header, which then describes its bands."""
+    header = None
+    data = path
+    if envi.find_header(path):
+        header_path, data = envi.find_files(path)
+        header = EnviHeader.read(header_path)
 
-
-def _gains_and_offsets(file: EnviFile) -> tuple[Array, Array]:
-    n_bands = file.shape[2]
-    gains = file.per_band("data gain values")
-    if gains is None:
-        gains = np.ones(n_bands)
-    offsets = file.per_band("data offset values")
-    if offsets is None:
-        offsets = np.zeros(n_bands)
-    return gains, offsets
+    if read_start(data).startswith(TIFF_SIGNATURES):
+        # A header of the same name may be that of a copy in ENVI's own format.
+        is_its_header = header is not None and (
+            "tiff" in header.text("file type").lower() or envi.find_data(header_path) == data
+        )
+        return GeoTiff.open(data, header if is_its_header else None)
+    if header is None:
+        raise ValueError("it is no GeoTIFF, and no ENVI header (.hdr) is beside it. Save it as either.")
+    if header.is_library:
+        raise ValueError("it is a spectral library, not an image. Use read for it.")
+    return envi.EnviFile.open(header, data)
 
 
 def _breaks(bands: Array, is_usable: Array) -> tuple[float, ...]:
@@ -154,14 +181,14 @@ def _copy_bands(block: Array, positions: Array, no_data: float) -> Array:
     return values
 
 
-def _sample_pixels(file: EnviFile) -> Array:
+def _sample_pixels(source: ImageSource, no_data: float) -> Array:
     """The stored values of a regular grid of pixels, as (pixels, bands)."""
-    n_lines, n_samples, n_bands = file.shape
+    n_lines, n_samples, n_bands = source.shape
     line_step = max(1, n_lines // _SAMPLED_LINES)
     column_step = max(1, n_samples // _SAMPLED_COLUMNS)
-    pixels = file.cube()[line_step // 2 :: line_step, column_step // 2 :: column_step]
-    values = pixels.astype(float).reshape(-1, n_bands)
-    return np.where((values == file.no_data) | np.isinf(values), np.nan, values)
+    lines = source.read(slice(line_step // 2, None, line_step))
+    values = lines[:, column_step // 2 :: column_step].astype(float).reshape(-1, n_bands)
+    return np.where((values == no_data) | np.isinf(values), np.nan, values)
 
 
 def holds_data(pixels: Array) -> Array:

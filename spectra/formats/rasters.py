@@ -1,32 +1,23 @@
 """Write a map line by line, as ENVI or GeoTIFF, with its image's georeferencing."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra._utils.files import atomic_write
+from spectra._utils.file_kinds import MAP, MAP_LAYERS
+from spectra._utils.files import atomic_write, check_replaceable, is_same_file
 from spectra.formats import envi
+from spectra.formats.envi_header import write_header
+from spectra.formats.georeferencing import envi_georeferencing, geotiff_georeferencing
+from spectra.formats.geotiff import open_raster
 from spectra.formats.image import Image
 
-LAYERS = ("prediction", "lower", "upper", "flag")
 _GEOTIFF_SUFFIXES = (".tif", ".tiff")
 _ENVI_DTYPE = "<f4"
-_GEOREFERENCING_KEYS = (
-    "map info",
-    "coordinate system string",
-    "projection info",
-    "geo points",
-    "rpc info",
-    "pixel size",
-    "x start",
-    "y start",
-)
 # Takes the first line of a block, and its (layers, lines, samples).
 BlockWriter = Callable[[int, Array], None]
 
@@ -39,18 +30,27 @@ def check_raster_path(path: Path, image: Image) -> None:
         raise ValueError(f"'{path}' must end in .hdr for ENVI, or in .tif for GeoTIFF.")
     if is_geotiff and not find_spec("rasterio"):
         raise ValueError(
-            "GeoTIFF needs the package rasterio. Install it, or write ENVI by ending the name in .hdr."
+            "GeoTIFF needs the package rasterio: pip install rasterio. Or end the name in .hdr, for ENVI."
         )
 
-    map_files = {path.resolve()}
+    map_files = [path, path.with_suffix(".img")] if is_envi else [path]
+    image_files = [image.source.data, envi.find_header(image.source.data) or image.source.data]
+    for map_file in map_files:
+        if any(is_same_file(map_file, image_file) for image_file in image_files):
+            raise ValueError(f"Writing '{path}' would overwrite the image itself. Choose another name.")
+        check_replaceable(map_file, MAP)
     if is_envi:
-        map_files.add(path.resolve().with_suffix(".img"))
-    image_header = envi.find_header(image.file.data) or image.file.data
-    if map_files & {image.file.data.resolve(), image_header.resolve()}:
-        raise ValueError(f"Writing '{path}' would overwrite the image itself. Choose another name.")
-    if is_envi and path.with_suffix("").is_file():
+        _refuse_mistaken_data(path, image)
+
+
+def _refuse_mistaken_data(header: Path, image: Image) -> None:
+    """A header describes whichever file has its name."""
+    namesake = header.with_suffix(image.source.data.suffix)
+    if not is_same_file(namesake, image.source.data):
+        namesake = header.with_suffix("")
+    if namesake.is_file():
         raise ValueError(
-            f"Programs would take the file '{path.stem}' for the data of '{path}'. Choose another name."
+            f"Programs would take the file '{namesake.name}' for the data of '{header}'. Choose another name."
         )
 
 
@@ -65,6 +65,7 @@ def raster_writer(path: Path, image: Image) -> Iterator[BlockWriter]:
 @contextmanager
 def _envi_writer(path: Path, image: Image) -> Iterator[BlockWriter]:
     n_lines, n_samples = image.shape
+    georeferencing = envi_georeferencing(image.source)
     line_bytes = n_samples * np.dtype(_ENVI_DTYPE).itemsize
     with path.with_suffix(".img").open("wb") as stream:
 
@@ -74,52 +75,30 @@ def _envi_writer(path: Path, image: Image) -> Iterator[BlockWriter]:
                 stream.write(layer.astype(_ENVI_DTYPE).tobytes())
 
         yield write_block
-    entries = _envi_georeferencing(image) | {"band names": list(LAYERS), "data ignore value": "nan"}
-    envi.write_header(path, (n_lines, n_samples, len(LAYERS)), _ENVI_DTYPE, entries)
-
-
-def _envi_georeferencing(image: Image) -> dict[str, Any]:
-    entries = {}
-    for key in _GEOREFERENCING_KEYS:
-        value = image.file.header.get(key)
-        if isinstance(value, list):
-            # Joined here, since spectral would put spaces into a coordinate system's text.
-            entries[key] = "{" + ",".join(value) + "}"
-        elif value is not None:
-            entries[key] = value
-    return entries
+    entries = georeferencing | {"band names": list(MAP_LAYERS), "data ignore value": "nan"}
+    write_header(path, (n_lines, n_samples, len(MAP_LAYERS)), _ENVI_DTYPE, entries)
 
 
 @contextmanager
 def _geotiff_writer(path: Path, image: Image) -> Iterator[BlockWriter]:
-    import rasterio
-
     n_lines, n_samples = image.shape
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-        with rasterio.open(image.file.data) as source:
-            control_points, control_crs = source.gcps
-            if control_points:
-                georeferencing = {"gcps": control_points, "crs": control_crs}
-            else:
-                georeferencing = {"crs": source.crs, "transform": source.transform}
-        raster = rasterio.open(
-            path,
-            "w",
-            driver="GTiff",
-            height=n_lines,
-            width=n_samples,
-            count=len(LAYERS),
-            dtype="float32",
-            nodata=np.nan,
-            bigtiff="if_safer",
-            **georeferencing,
-        )
+    raster = open_raster(
+        path,
+        "w",
+        driver="GTiff",
+        height=n_lines,
+        width=n_samples,
+        count=len(MAP_LAYERS),
+        dtype="float32",
+        nodata=np.nan,
+        bigtiff="if_safer",
+        **geotiff_georeferencing(image.source),
+    )
 
     def write_block(first_line: int, layers: Array) -> None:
         lines = (first_line, first_line + layers.shape[1])
         raster.write(layers, window=(lines, (0, n_samples)))
 
     with raster:
-        raster.descriptions = LAYERS
+        raster.descriptions = MAP_LAYERS
         yield write_block

@@ -217,7 +217,7 @@ def _write_workbook(
             f"{len(rows):,} rows × {len(header):,} columns do not fit in an Excel sheet. Write a .csv file."
         )
     with _new_workbook(path) as book:
-        book.set_properties({"comments": mark(table_kind(header))})
+        book.set_properties({"comments": mark(table_kind(header) or "table")})
         sheet = book.add_worksheet("table")
         sheet.freeze_panes(1, 1)
         sheet.set_column(0, min(len(header), _WIDENED_COLUMNS) - 1, _COLUMN_WIDTH)

@@ -32,6 +32,7 @@ def map_image(
     *,
     coverage: float = 0.9,
     scale: float | str | None = None,
+    offset: float | None = None,
     bare_soil: bool = True,
     n_jobs: int = -1,
 ) -> SoilMap:
@@ -44,13 +45,19 @@ def map_image(
     model : estimator or Pipeline
         Fitted on spectra at the image's bands, as `to_sensor` gives them.
     image : str or Path
-        An ENVI cube of surface reflectance, or its header.
+        Surface reflectance: a GeoTIFF (which needs rasterio), an ENVI cube, or its header.
     out : str or Path
-        The raster to write, ending in .hdr for ENVI, or in .tif for GeoTIFF (which needs rasterio).
+        The raster to write, ending in .hdr for ENVI, or in .tif for GeoTIFF. It replaces an earlier map,
+        but no other image.
     coverage : float
         The share of true values that should lie between the bounds.
     scale : float or str, optional
-        The number that stands for a reflectance of 1. By default the header's, or else judged by the values.
+        The number that stands for a reflectance of 1. By default the file's, or else judged by the values.
+        A number below 1 is a multiplier, such as Landsat's 0.0000275.
+    offset : float, optional
+        What to add, in place of the file's own offsets. It is added to the stored numbers, as Sentinel-2's
+        -1000 is; or, if it lies between -1 and 1, to the reflectance, as Landsat's -0.2 is. Stored numbers
+        of these satellites need it, unless the file states it.
     bare_soil : bool
         Mask vegetation, crop residue, water, snow and shadow. Pixels without data are always masked.
     n_jobs : int
@@ -89,7 +96,7 @@ def map_image(
     opened = Image.open(image)
     out = Path(out)
     check_raster_path(out, opened)
-    plan = plan_map(model, opened, scale, coverage, bare_soil)
+    plan = plan_map(model, opened, scale, offset, coverage, bare_soil)
     preview, pixels = _write_map(plan, out, n_jobs)
     return SoilMap(out, plan, preview, pixels)
 
@@ -98,7 +105,9 @@ def _write_map(plan: MapPlan, out: Path, n_jobs: int) -> tuple[Array, pd.Series]
     """Map and write block after block. Only a thinned preview and the counts of pixels are kept."""
     n_lines, width = plan.image.shape
     block_pixels = min(_MAX_BLOCK_PIXELS, _MAX_BLOCK_VALUES // len(plan.columns))
-    blocks = list(chunks(n_lines, width, block_pixels))
+    stored_together = plan.image.source.lines_per_block
+    n_together = max(1, block_pixels // (width * stored_together))
+    blocks = list(chunks(n_lines, 1, n_together * stored_together))
     stride = math.ceil(max(n_lines, width) / _MAX_PREVIEW_SIDE)
 
     previews = []
@@ -106,7 +115,7 @@ def _write_map(plan: MapPlan, out: Path, n_jobs: int) -> tuple[Array, pd.Series]
     n_flagged = 0
     with raster_writer(out, plan.image) as write, one_blas_thread(), limit_threads(n_jobs):
         workers = Parallel(n_jobs, prefer="threads", return_as="generator")
-        results = workers(delayed(map_lines)(plan, block) for block in blocks)
+        results = workers(delayed(map_lines)(plan, block, block_pixels) for block in blocks)
         results = progress(results, "Blocks", len(blocks))
         for block, (layers, block_counts) in zip(blocks, results, strict=True):
             write(block.start, layers)

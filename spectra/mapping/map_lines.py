@@ -13,9 +13,17 @@ _VALUES_AT_ONCE = 600_000
 _MIN_PIXELS_AT_ONCE = 500
 
 
-def map_lines(plan: MapPlan, lines: slice) -> tuple[Array, Array]:
+def map_lines(plan: MapPlan, lines: slice, max_pixels: int) -> tuple[Array, Array]:
     """The map as (layers, lines, width), and how many pixels have each code of MASKS."""
-    block = plan.image.file.cube()[lines]
+    stored = plan.image.source.read(lines)
+    n_lines, width = stored.shape[:2]
+    # A row of tiles is unpacked once, but is too large to hold as floats.
+    parts = [_map_block(plan, stored[part]) for part in chunks(n_lines, width, max_pixels)]
+    layers, counts = zip(*parts, strict=True)
+    return np.concatenate(layers, axis=1), np.sum(counts, axis=0)
+
+
+def _map_block(plan: MapPlan, block: Array) -> tuple[Array, Array]:
     n_lines, width = block.shape[:2]
     cover_values = plan.image.pixels(block, plan.cover.columns, plan.scale)
     codes = plan.cover(cover_values, bare_soil=plan.bare_soil)

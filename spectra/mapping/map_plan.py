@@ -14,11 +14,10 @@ from spectra.base.unwrapping import input_spec_of
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
 from spectra.formats.image import Image
+from spectra.formats.satellites import SAME_BROAD_BAND
 from spectra.mapping.bare_soil import CoverRule
-from spectra.mapping.image_scale import find_scale
+from spectra.mapping.image_scale import to_reflectance_scale
 
-# Makers and programs state the centre of one broad band up to this share apart.
-_SAME_BROAD_BAND = 0.012
 _JUST_BELOW_ZERO = -1e-4
 
 
@@ -50,12 +49,17 @@ class MapPlan:
 
 
 def plan_map(
-    model: Any, image: Image, scale: float | str | None, coverage: float, bare_soil: bool
+    model: Any,
+    image: Image,
+    scale: float | str | None,
+    offset: float | None,
+    coverage: float,
+    bare_soil: bool,
 ) -> MapPlan:
     input_spec = input_spec_of(model)
     cover = CoverRule.for_bands(image.bands)
-    scale, scale_notes = find_scale(image, scale, cover)
-    notes = image.notes + scale_notes
+    image, scale = to_reflectance_scale(image, scale, offset, cover)
+    notes = image.notes
     if bare_soil and not cover.sees_vegetation:
         notes += ("The image lacks a red or a near-infrared band, so vegetation is not masked.",)
 
@@ -87,7 +91,7 @@ def _snap_broad_bands(bands: Array, input_spec: InputSpec | None) -> Array:
         return bands
     distances = np.abs(bands[:, None] - input_spec.bands)  # (image's bands, model's bands)
     nearest = input_spec.bands[distances.argmin(axis=1)]
-    is_same_band = np.abs(nearest / bands - 1) < _SAME_BROAD_BAND
+    is_same_band = np.abs(nearest / bands - 1) < SAME_BROAD_BAND
     snapped = np.where(is_same_band, nearest, bands)
     stay_distinct = (np.diff(snapped) > 0).all()
     return snapped if stay_distinct else bands

@@ -128,10 +128,10 @@ def test_refusals_come_before_any_output(model, scene, tmp_path, bands, factor, 
 def test_an_interrupted_run_leaves_nothing(model, scene, tmp_path, monkeypatch):
     real = map_image.map_lines
 
-    def interrupted(plan, lines):
+    def interrupted(plan, lines, max_pixels):
         if lines.start:
             raise KeyboardInterrupt
-        return real(plan, lines)
+        return real(plan, lines, max_pixels)
 
     monkeypatch.setattr(map_image, "map_lines", interrupted)
     with pytest.raises(KeyboardInterrupt):
