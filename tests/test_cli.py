@@ -149,7 +149,7 @@ def test_a_workbook_that_the_user_saved_again_is_kept():
 @pytest.mark.parametrize(
     "line",
     [
-        "predict som.spectra . --skip-damaged --out soils.csv",
+        "predict som.spectra soil*.csv --out soils.csv",
         "predict som.spectra soils.csv --lab lab.csv --out lab.csv",
         "predict som.spectra soils.csv --out som.spectra",
         "map som.spectra scene.img --out scene.hdr",
