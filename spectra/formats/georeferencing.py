@@ -46,7 +46,7 @@ def envi_georeferencing(source: ImageSource) -> dict[str, str]:
     if isinstance(source, EnviFile):
         return _header_entries(source.header)
     options = geotiff_georeferencing(source)
-    entries = {}
+    entries: dict[str, str] = {}
     if "transform" in options:
         entries |= _map_info(options["crs"], options["transform"])
     if "gcps" in options:
