@@ -32,6 +32,7 @@ from spectra.formats.text import decode, read_unpacked
 
 _PADDING = " \t\0\xa0"
 _PADDING_AND_BYTE_ORDER_MARK = _PADDING + "\ufeff"
+_CLEANED_MARKS = _PADDING_AND_BYTE_ORDER_MARK + INNER_DELIMITER + "'"
 # A table's decimal mark is judged by the ends of some lines.
 _SAMPLED_LINES = 40
 _SAMPLED_CELLS_PER_LINE = 60
@@ -82,14 +83,14 @@ class Grid:
         return cls(Lines(texts, "\t"), name)
 
     def row(self, row: int) -> list[str]:
-        return list(map(self._clean, self.lines[row].split(self.delimiter)))
+        return self._clean_all(self.lines[row].split(self.delimiter))
 
     def width(self, row: int) -> int:
         return int(self.lines.widths[row])
 
     def column(self, rows: Iterable[int], position: int, width: int | None = None) -> list[str]:
         """The cells at one position."""
-        return list(map(self._clean, self.lines.cells(rows, position)))
+        return self._clean_all(self.lines.cells(rows, position))
 
     def rows_below(self, header: int) -> list[int]:
         """The rows under a header, without repeats of it, which come of pasting tables together."""
@@ -187,6 +188,13 @@ class Grid:
         for number in evenly_spaced(len(columns), _SAMPLED_BLOCK_COLUMNS):
             cells += self.column(sampled_rows, columns[number])
         return find_decimal_mark(cells) or self.decimal
+
+    def _clean_all(self, cells: list[str]) -> list[str]:
+        # Most rows and columns are bare numbers, and one look at them all shows it.
+        text = "".join(cells)
+        if any(mark in text for mark in _CLEANED_MARKS):
+            return list(map(self._clean, cells))
+        return cells
 
     def _clean(self, cell: str) -> str:
         cell = cell.replace(INNER_DELIMITER, self.delimiter)
