@@ -58,6 +58,7 @@ class BandColumns:
     bands: Array
     unit: str | None = None
     quantity: str | None = None
+    has_usual_form: bool = True  # as 400 and X400 have, and Gb400A has not
 
 
 def find_bands(headers: Sequence[Any], unit: str | None = None) -> BandColumns | None:
@@ -78,8 +79,10 @@ def _find_bands(headers: tuple[str, ...], unit: str | None) -> BandColumns | Non
 
     candidates.sort(key=lambda columns: len(columns.bands), reverse=True)
     large = [columns for columns in candidates if len(columns.bands) >= MANY_BANDS]
+    # Ids such as Gb633A come in families too, but in no order.
+    large = [columns for columns in large if columns.has_usual_form or _runs_one_way(columns.bands)]
     if len(large) <= 1:
-        return candidates[0]
+        return (large or candidates)[0]
 
     in_wanted_unit = [columns for columns in large if columns.unit == unit]
     if unit and len(in_wanted_unit) == 1:
@@ -112,7 +115,7 @@ def _as_bands(prefix: str, suffix: str, number_texts: dict[int, str]) -> BandCol
     unit = _unit_among(words)
 
     has_usual_suffix = suffix in _USUAL_SUFFIXES or unit is not None
-    has_usual_form = _USUAL_PREFIX.fullmatch(prefix) and has_usual_suffix
+    has_usual_form = _USUAL_PREFIX.fullmatch(prefix) is not None and has_usual_suffix
     if len(numbers) < MANY_BANDS and not has_usual_form:
         return None
     if _is_a_count(numbers):
@@ -124,7 +127,8 @@ def _as_bands(prefix: str, suffix: str, number_texts: dict[int, str]) -> BandCol
         return None
     if unit is None and len(bands) <= _MAX_LONE_YEARS and np.isin(bands, _YEARS).all():
         return None
-    return BandColumns(positions, bands, unit or _unit_of_region(words), _quantity_among(words))
+    unit = unit or _unit_of_region(words)
+    return BandColumns(positions, bands, unit, _quantity_among(words), has_usual_form)
 
 
 def _parse_numbers(texts: list[str]) -> Array:
@@ -195,8 +199,7 @@ def _without_years(positions: Array, numbers: Array) -> tuple[Array, Array]:
     first_sure = n_leading
     stop_sure = len(numbers) - n_trailing
     sure_steps = np.diff(numbers[first_sure:stop_sure])
-    runs_one_way = (sure_steps > 0).all() or (sure_steps < 0).all()
-    if not runs_one_way:
+    if not _runs_one_way(numbers[first_sure:stop_sure]):
         return positions, numbers
 
     # The bands reach outwards from there until the numbers turn back or jump.
@@ -229,6 +232,11 @@ def _undo_renaming(bands: Array, years_before: Array) -> Array:
     renamed_years = years_before + _PANDAS_SUFFIX
     was_renamed = np.isin(bands.round(6), renamed_years.round(6))
     return np.where(was_renamed, bands.round(), bands)
+
+
+def _runs_one_way(numbers: Array) -> bool:
+    steps = np.diff(numbers)
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def _is_whole(numbers: Array) -> Array:

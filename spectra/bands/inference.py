@@ -29,6 +29,8 @@ _INFRARED_NM = 1000
 _FADED = 0.25
 # Reflectance does not exceed this, but for spikes.
 _MAX_REFLECTANCE = 1.2
+# Between 400 and 2400 nm even black soil reflects 1%. Kubelka-Munk values pass 2 below 17%.
+_MAX_SOIL_ABSORBANCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,12 @@ def _infer_quantity(values: Array, nm: Array, *, scale_is_stated: bool) -> tuple
     if "absorbance" in quantities:
         if np.percentile(median_spectrum, 95) > LARGEST_ABSORBANCE:
             return "unknown", "since the shape is that of absorbance but the values are too large for it"
+        visible_and_near = median_spectrum[within(nm, _DRY_RANGES_NM)]
+        if len(visible_and_near) and np.percentile(visible_and_near, 98) > _MAX_SOIL_ABSORBANCE:
+            return (
+                "unknown",
+                "since no soil is dark enough for this absorbance: they may be Kubelka-Munk values",
+            )
         return "absorbance", f"judged by {evidence} (Kubelka-Munk values have the same shape)"
 
     too_large_for_fractions = np.median(median_spectrum) > LARGEST_FRACTION

@@ -41,3 +41,8 @@ def role_of(label: str) -> str:
         if re.fullmatch(pattern, words) and not may_be_an_id:
             return role
     return SAMPLE
+
+
+def names_an_axis(label: str) -> bool:
+    """Also of a label that says more, such as "unit 1 - Wavelength (nm)"."""
+    return role_of(label) == AXIS or re.search(r"(?i)wave[\W_]?(length|number)", label) is not None

@@ -95,7 +95,7 @@ def parse_quantity(label: str) -> tuple[str | None, float | None]:
     label = label.strip().lower()
     for quantity, words in _QUANTITY_WORDS.items():
         if re.search(words, label):
-            is_percent = quantity in ("reflectance", "transmittance") and "%" in label
+            is_percent = quantity in ("reflectance", "transmittance") and re.search("%|percent", label)
             return quantity, 100.0 if is_percent else None
     return None, None
 

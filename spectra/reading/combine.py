@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array, centred, safe_divide, sum_squares
-from spectra._utils.messages import format_list
+from spectra._utils.messages import format_list, warn
 from spectra.bands import quantities
+from spectra.bands.headers import MANY_BANDS
 from spectra.bands.inference import interpret
 from spectra.core.spectra import Spectra
 from spectra.formats.errors import ReadError, reading
@@ -21,6 +22,9 @@ _MIN_SCALE_RATIO = 20
 # Absorbance mirrors reflectance, so the two correlate below this.
 _MIRRORED_CORRELATION = -0.5
 _BANDS_FOR_SHAPE = 100
+# Instruments blank a few bands at their ends, but not so many.
+_ZERO_SHARE = 0.15
+_MIN_ZERO_BANDS = 5
 
 
 def combine(
@@ -29,6 +33,7 @@ def combine(
     """`names` are the files, for messages. What the user states goes before what the files do."""
     spectra, notes = on_common_axis(names, parts, unit)
     file_of_row = file_numbers(parts)
+    notes += _zero_end_notes(spectra, names, file_of_row)
 
     # Files that state the same are interpreted together.
     files_by_statement = defaultdict(list)
@@ -66,6 +71,20 @@ def combine(
     file_notes = [note for part in parts for note in part.notes]
     spectra.notes = tuple(dict.fromkeys([*file_notes, *notes]))
     return spectra
+
+
+def _zero_end_notes(spectra: Spectra, names: list[str], file_of_row: Array) -> tuple[str, ...]:
+    """A copy that broke off can leave a file its full size, with zeros for the rest."""
+    n_end_bands = max(_MIN_ZERO_BANDS, int(_ZERO_SHARE * len(spectra.bands)))
+    starts_with_zeros = ~spectra.values[:, :n_end_bands].any(axis=1)
+    ends_with_zeros = ~spectra.values[:, -n_end_bands:].any(axis=1)
+    rows = np.flatnonzero(starts_with_zeros | ends_with_zeros)
+    if not len(rows) or len(spectra.bands) < MANY_BANDS:
+        return ()
+    files = format_list([names[number] for number in np.unique(file_of_row[rows])])
+    return (
+        warn(f"Spectra {format_list((rows + 1).tolist())} are all zeros at one end: {files} may be damaged."),
+    )
 
 
 def _refuse_mixed_scales(spectra: Spectra, name_of_row: Array) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra._utils.messages import format_count, format_list
+from spectra._utils.messages import format_count, format_list, warn
 from spectra.bands.axis import resolve_unit, unbroken_runs
 from spectra.bands.filters import interpolation
 from spectra.core.spectra import Spectra
@@ -56,7 +56,18 @@ def on_common_axis(names: list[str], parts: list[Scans], unit: str | None) -> tu
         f"({format_list(moved, _MAX_LISTED_FILES)}) went by cubic interpolation onto that of "
         f"'{names[main_file]}', over the range that all share."
     )
-    return Spectra(values, bands, unit=main.unit), (note,)
+    return Spectra(values, bands, unit=main.unit), (note, *_cut_short_notes(names, groups))
+
+
+def _cut_short_notes(names: list[str], groups: list[_AxisGroup]) -> list[str]:
+    """Drift moves bands, whereas a file that broke off has the very bands of the others, but fewer."""
+    longest = max((group.spectra.bands for group in groups), key=len)
+    notes = []
+    for files, spectra in groups:
+        if len(spectra.bands) < len(longest) and np.isin(spectra.bands, longest).all():
+            listed = format_list([names[number] for number in files], _MAX_LISTED_FILES)
+            notes.append(warn(f"{listed} may be cut short: {len(spectra.bands)} of {len(longest)} bands."))
+    return notes
 
 
 def file_numbers(parts: list[Scans]) -> Array:

@@ -4,55 +4,40 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.ids import has_ids
-from spectra.bands.headers import MANY_BANDS, BandColumns, find_bands
+from spectra.bands.headers import BandColumns
 from spectra.core.frames import band_columns, frame_numbers, is_unlabelled_frame
 from spectra.core.spectra import FRAME_KEY
 from spectra.formats.scans import ReadOptions, Scans
 from spectra.formats.tables.cells import as_text
+from spectra.formats.tables.evidence import choose_layout
 from spectra.formats.tables.grid import Grid
-from spectra.formats.tables.layouts import AXIS_NAME, find_layout
-from spectra.formats.tables.reader import given_band_columns, scans_from_grid
+from spectra.formats.tables.layouts import given_band_columns
+from spectra.formats.tables.reader import scans_from_grid
+from spectra.formats.tables.row_tables import PROBED_ROWS, lost_band_notes
 from spectra.formats.tables.sample_columns import attach_sample_columns, pop_ids
 
-_PROBED_ROWS = 200
-# Smaller numbers down the first column may be sample numbers.
-_MIN_WAVELENGTH = 150
+# A frame has no titles or footers, so a few rows from each end show its layout.
+_END_ROWS = 15
 
 
 def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Scans:
-    found: BandColumns | None
-    if options.bands is not None:
-        found = given_band_columns(list(frame.columns), options)
-    else:
-        found = band_columns(frame)
-        if found and _has_bands_down_the_rows(frame, found):
-            return _read_as_grid(frame, options)
-    if found is None or not len(frame):
-        return _read_as_grid(frame, options)
-    return _read_rows(frame, found, options)
+    if options.bands is not None and frame.shape[1] >= len(options.bands):
+        return _read_rows(frame, given_band_columns(list(frame.columns), options), options)
+    found = band_columns(frame)
+    if found and len(frame):
+        is_our_own = not is_unlabelled_frame(frame)
+        ends = pd.concat([frame.iloc[:_END_ROWS], frame.iloc[_END_ROWS:].iloc[-_END_ROWS:]])
+        if is_our_own or choose_layout(_as_grid(ends, has_ids(frame.index)), options).kind == "rows":
+            return _read_rows(frame, found, options)
+    grid = _as_grid(frame, has_ids(frame.index))
+    return scans_from_grid(grid, choose_layout(grid, options), options, stem="1")
 
 
-def _has_bands_down_the_rows(frame: pd.DataFrame, in_headers: BandColumns) -> bool:
-    leading_names = [*frame.index.names, *frame.columns[:1]]
-    if any(AXIS_NAME.fullmatch(str(name)) for name in leading_names):
-        return True
-
-    # Sample numbers in the headers can look like a few wavelengths.
-    if len(in_headers.bands) >= MANY_BANDS or len(frame) < MANY_BANDS or not is_unlabelled_frame(frame):
-        return False
-    first_column = frame.index if has_ids(frame.index) else frame.iloc[:, 0]
-    if first_column.dtype.kind not in "if":
-        return False
-    found = find_bands(list(first_column[:_PROBED_ROWS]))
-    return bool(found and found.bands.min() > _MIN_WAVELENGTH and len(found.bands) >= MANY_BANDS)
-
-
-def _read_as_grid(frame: pd.DataFrame, options: ReadOptions) -> Scans:
-    """Read any other layout as if the frame were a sheet."""
-    if has_ids(frame.index):
-        frame = frame.reset_index(names=[name or "" for name in frame.index.names])
-    grid = Grid.from_rows([list(frame.columns), *frame.itertuples(index=False)])
-    return scans_from_grid(grid, find_layout(grid, options), options, stem="1")
+def _as_grid(frame: pd.DataFrame, with_index: bool) -> Grid:
+    """The frame as if it were a sheet."""
+    if with_index:
+        frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
+    return Grid.from_rows([list(frame.columns), *frame.to_numpy(object).tolist()])
 
 
 def _read_rows(frame: pd.DataFrame, found: BandColumns, options: ReadOptions) -> Scans:
@@ -60,6 +45,12 @@ def _read_rows(frame: pd.DataFrame, found: BandColumns, options: ReadOptions) ->
     columns = dict(frame.iloc[:, other_positions].items())
     values = frame_numbers(frame.iloc[:, found.positions]).copy()
     scans = Scans(values, found.bands, None, found.unit, found.quantity)
+    scans.notes += lost_band_notes(
+        list(map(str, frame.columns)),
+        found.positions,
+        values,
+        lambda position: as_text(frame.iloc[:PROBED_ROWS, position]),
+    )
 
     index = frame.index
     is_column_chosen = options.id_column not in (None, index.name)

@@ -23,3 +23,9 @@ def test_values_that_fade_in_the_infrared_could_be_counts():
     nm = np.arange(400.0, 2500)
     assert could_be_counts(5000 * np.exp(-nm / 700), nm)
     assert not could_be_counts(np.linspace(1000, 5000, len(nm)), nm)
+
+
+def test_kubelka_munk_values_that_pass_3_in_the_blue_are_not_called_absorbance():
+    nm = np.arange(400.0, 2500)
+    reflectance = 0.45 - 0.33 * np.exp(-(nm[np.newaxis] - 400) / 300)
+    assert interpret((1 - reflectance) ** 2 / (2 * reflectance), nm, "nm", None, None).quantity == "unknown"

@@ -9,6 +9,7 @@ from spectra._utils.arguments import check_choice
 from spectra._utils.arrays import Array, first_rows
 from spectra._utils.ids import id_column_among
 from spectra._utils.messages import format_list
+from spectra.bands.headers import find_bands
 from spectra.formats.scans import ReadOptions, Scans, parse_quantity
 from spectra.formats.tables.cells import is_number
 from spectra.formats.tables.grid import Grid
@@ -22,18 +23,20 @@ _MAX_VARIETY_RATIO = 5
 
 
 def read_long_form(
-    grid: Grid, layout: Layout, headers: list[str], options: ReadOptions
-) -> tuple[Scans, dict[str, Any]]:
-    """The scans, and as text the columns that describe each."""
-    rows = np.arange(layout.header + 1, len(grid.lines))
+    grid: Grid, layout: Layout, options: ReadOptions
+) -> tuple[Scans, dict[str, Any], list[str]]:
+    """The scans, as text the columns that describe each, and the label of the values."""
+    headers = layout.headers
+    rows = np.array(layout.rows)
     grid.require_width(rows, len(headers))
     columns = columns_by_name(headers, [grid.column(rows, position) for position in range(len(headers))])
 
     axis_name = headers[layout.axis]
     band_of_row, band_labels = pd.factorize(np.array(columns.pop(axis_name)))
     n_bands = len(band_labels)
-    if n_bands != len(layout.bands.bands):
-        odd_labels = np.delete(band_labels, layout.bands.positions)
+    found = find_bands(band_labels.tolist())
+    if found is None or n_bands != len(found.bands):
+        odd_labels = np.delete(band_labels, found.positions if found else []).tolist()
         raise ValueError(f"{odd_labels[0]!r} under {axis_name!r} is no wavelength.")
 
     value_name = _value_column(columns, options.id_column)
@@ -55,10 +58,9 @@ def read_long_form(
     values = np.empty((len(scan_ids), n_bands))
     values[scan_of_row, band_of_row] = grid.numbers(rows, value_position, headers)[:, 0]
     quantity, scale = parse_quantity(value_name)
-    scans = Scans(
-        values, layout.bands.bands, scan_ids.tolist(), layout.bands.unit, quantity, scale, id_name=id_name
-    )
-    return scans, {name: column.iloc[first_row_of_scan].tolist() for name, column in per_scan.items()}
+    scans = Scans(values, found.bands, scan_ids.tolist(), found.unit, quantity, scale, id_name=id_name)
+    columns = {str(name): column.iloc[first_row_of_scan].tolist() for name, column in per_scan.items()}
+    return scans, columns, [value_name]
 
 
 def _value_column(columns: dict[str, Any], id_column: str | None) -> str:
