@@ -14,6 +14,7 @@ from spectra.formats.tables.statements import stated_quantity
 _MAX_COLUMNS_OF_ONE_SCAN = 5
 # A reference in counts is larger than any percentage.
 _MIN_REFERENCE_COUNTS = 150
+_MAX_DEVIATION_SHARE = 0.5
 # Exports round their numbers.
 _TOLERANCE = 2e-3
 
@@ -21,7 +22,8 @@ _TOLERANCE = 2e-3
 def column_roles(labels: list[str], values: Array, bands: Array) -> list[str]:
     """The role of each column, by its values where they show it and else by its label."""
     roles = [role_of(label) for label in labels]
-    level = float(np.nanmin(typical_values(values)))
+    levels = typical_values(values)
+    level = float(np.nanmin(levels))
     for number, column in enumerate(values):
         if _restates_axis(column, bands):
             roles[number] = AXIS
@@ -30,6 +32,9 @@ def column_roles(labels: list[str], values: Array, bands: Array) -> list[str]:
             raise ValueError(f"it has a second, different axis{name}. Save each spectrum on its own.")
         elif roles[number] == AXIS and np.nanmax(column) < MIN_SURE_BAND:
             # A sample may be called "WL 3".
+            roles[number] = SAMPLE
+        elif roles[number] == DEVIATION and levels[number] > _MAX_DEVIATION_SHARE * np.nanmax(levels):
+            # Or "SD".
             roles[number] = SAMPLE
 
     measured = [number for number, role in enumerate(roles) if role not in (AXIS, DEVIATION)]

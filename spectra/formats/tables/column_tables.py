@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from spectra._utils.arrays import Array
+from spectra._utils.ids import id_column_among
 from spectra._utils.messages import format_list, warn
 from spectra.bands.headers import BandColumns
 from spectra.formats.roles import AXIS, RAW_COUNTS, SAMPLE, names_an_axis, role_of
@@ -149,10 +150,12 @@ def _names_and_labels(grid: Grid, layout: Layout, positions: Array) -> tuple[lis
     # Where one word heads all spectra, their names stand a line higher: above them, or above their own axes.
     is_value = np.array([role_of(header) != AXIS for header in headers])
     if layout.header > 0 and is_value.sum() > 1 and len(set(np.array(headers)[is_value])) == 1:
+        corner = _cells(grid, layout.header - 1, [layout.axis])[0]
+        is_title = bool(corner) and not id_column_among([corner]) and not stated_quantity(labels[0])[0]
         for shift in (0, 1):
             above = _cells(grid, layout.header - 1, positions - shift)
             is_paired = all(role_of(layout.headers[position - 1]) == AXIS for position in positions[is_value])
-            if all(np.array(above)[is_value]) and (shift == 0 or is_paired):
+            if all(np.array(above)[is_value]) and (is_paired if shift else not is_title):
                 return np.where(is_value, above, headers).tolist(), labels
     return headers, labels
 

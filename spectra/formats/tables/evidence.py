@@ -134,7 +134,7 @@ class Evidence:
                 [loose_numbers(self.grid.row(row), places) for row in layout.rows[:_PROBED_SPECTRA]]
             )
         else:
-            positions = layout.axis + 1 + np.arange(_PROBED_SPECTRA)
+            positions = range(layout.axis + 1, layout.axis + 1 + _PROBED_SPECTRA)
             block = np.array([self.grid.column(places, position) for position in positions])
             block = loose_numbers(block.ravel().tolist()).reshape(block.shape)
         return pd.DataFrame(block).dropna(how="all")

@@ -90,14 +90,16 @@ def _is_mostly_numbers(cells: list[str]) -> bool:
 
 
 def _top_lines(grid: Grid) -> list[list[str]]:
-    """The cells of each line, down to the first full line of numbers that do not just count the columns."""
+    """The cells of each line, down to the first full line of numbers that are no count or setting."""
     n_usual_cells = _count_filled(grid.row(len(grid.lines) // 2))
     top = []
     for row in range(min(_END_LINES, len(grid.lines))):
         cells = grid.row(row)
         top.append(cells)
         is_full = _count_filled(cells) > n_usual_cells / 2
-        if is_full and _is_mostly_numbers(cells) and not is_counter(list(filter(is_number, cells))):
+        numbers = list(filter(is_number, cells))
+        is_setting = len(set(numbers)) == 1 or is_counter(numbers)
+        if is_full and _is_mostly_numbers(cells) and not is_setting:
             break
     return top
 
@@ -226,14 +228,15 @@ def _is_stray(grid: Grid, rows: Array, bands: Array) -> bool:
         return not is_adjacent or rows[0] == 0 or len(cells) < len(inner_cells)
     if _is_mostly_numbers(inner_cells) and "".join(cells).isdigit():
         return not "".join(inner_cells).isdigit()
-    return sum(map(is_number, cells)) < _count_filled(cells) / 2 and not is_adjacent
+    return not _is_mostly_numbers(cells) and not is_adjacent
 
 
 def _aligned_headers(grid: Grid, row: int, width: int) -> list[str]:
     """A line's cells, as the headers of `width` columns."""
     cells = grid.row(row)
     last_row = len(grid.lines) - 1
-    if row == 0 and len(cells) > 1 and all(cells) and grid.has_unheaded_row_names(len(cells), [1, last_row]):
+    could_be_r_header = row == 0 and len(cells) > 1 and all(cells) and cells[0] != str(last_row)
+    if could_be_r_header and grid.has_unheaded_row_names(len(cells), [1, last_row]):
         return ["", *cells]
     if len(cells) <= width or not all(cells):
         return cells
@@ -252,8 +255,9 @@ def _header_above(above: dict[int, list[str]], named_rows: list[int], axis: int,
     full = []
     for row, cells in above.items():
         n_labels = _count_filled(cells) - bool(cells[axis])
-        is_sentence = n_others == 1 and _count_filled(cells) > len(data)
-        if n_labels > n_others / 2 and not is_sentence:
+        is_sentence = _count_filled(cells) > len(data)
+        is_setting = is_number(cells[-1]) and row != max(above)
+        if n_labels > n_others / 2 and not (n_others == 1 and (is_sentence or is_setting)):
             full.append(row)
 
     named = [row for row in named_rows if row in full]

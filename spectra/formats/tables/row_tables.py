@@ -117,7 +117,7 @@ def _repeats_axis(grid: Grid, layout: Layout, rows: Array, values: Array) -> Arr
     runs_one_way = ~(steps <= 0).any(axis=1) | ~(steps >= 0).any(axis=1)
     suspects = np.flatnonzero(runs_one_way & ~repeats & np.isfinite(steps).any(axis=1))
     level = float(np.nanmin(typical_values(values[:PROBED_ROWS]), initial=np.inf))
-    corner_position = layout.headers.index(layout.corner)
+    corner_position = layout.headers.index(layout.corner) if layout.corner else 0
     for number, label in zip(suspects, grid.column(rows[suspects], corner_position), strict=True):
         is_labelled = bool(layout.corner) and (label == layout.corner or names_an_axis(label))
         if (is_labelled and is_similar_level(values[number], bands)) or is_second_axis(
