@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array
-from spectra.formats.tables.cells import is_number
+from spectra.formats.tables.cells import MISSING_WORDS, is_number
 
 # Smaller numbers are bands only in µm, and could as well be values or sample numbers.
 MIN_SURE_BAND = 100
@@ -26,7 +26,8 @@ _MIN_BANDS_FOR_SMOOTHNESS = 5
 # The next band differs from the last by no more than a few times the last step, plus noise.
 _MAX_STEPS_TO_NEXT_BAND = 3
 _NOISE_SHARE = 0.02
-_MIN_SPECTRA_WITHOUT_HINT = 5
+# Under a word such as "clay", fewer values than this could fit the spectra by chance.
+_MIN_SPECTRA_WITHOUT_HINT = 4
 
 
 def loose_numbers(cells: Sequence[str], positions: Iterable[int] | None = None) -> Array:
@@ -102,7 +103,7 @@ def is_smooth(spectra: pd.DataFrame, is_neighbour: Array) -> bool:
 
 def is_lost_band(label: str, cells: Sequence[str], nearest: Array, second_nearest: Array) -> bool:
     """Whether cells that stand beside the bands carry on each spectrum, though their label is no band."""
-    could_be_damaged = not label.replace(" ", "").isalpha()
+    could_be_damaged = not label.replace(" ", "").isalpha() or label.lower() in MISSING_WORDS
     if not could_be_damaged and len(cells) < _MIN_SPECTRA_WITHOUT_HINT:
         return False
     distances = np.abs(loose_numbers(cells) - nearest)
