@@ -11,6 +11,7 @@ import numpy as np
 from spectra.formats import envi
 from spectra.formats.errors import NotSpectra, reading
 from spectra.formats.instruments import asd, field_text, foss, jcamp_dx, opus, perkin_elmer, spa, spc
+from spectra.formats.instruments.zero_fill import check_zero_fill
 from spectra.formats.limits import GIGABYTE, MAX_FILE_BYTES
 from spectra.formats.scans import ReadOptions, Scans
 from spectra.formats.tables.reader import read_text, read_workbook
@@ -35,7 +36,7 @@ _SIGNATURES = {
     rb"Spectral Data File": _Format("an OMNIC file", spa.read),
     rb"PEPE": _Format("a PerkinElmer file", perkin_elmer.read_blocks),
     rb"PE (IR|UV) ": _Format("a PerkinElmer file", perkin_elmer.read_text_header),
-    rb"\W{0,9}##TITLE\s*=": _Format("a JCAMP-DX file", jcamp_dx.read),
+    rb"\W{0,9}(\$\$[^\n]*\s+)*##(?i:TITLE)\s*=": _Format("a JCAMP-DX file", jcamp_dx.read),
     rb"\W{0,9}/\*\*\*.{0,40}SIG Data|///GER SIG": _SIG,
     rb"\W{0,3}Comment:.{0,300}\nVersion:": _SED,
     rb"[\x01\x02]\0.{6}[\0-\x20]\0": _Format("a FOSS file", foss.read),
@@ -59,6 +60,8 @@ def read_file(path: Path, options: ReadOptions) -> Scans:
             raise ValueError("it holds no complete spectrum.")
         if not (np.isfinite(scans.bands).all() and scans.bands.min() > 0):
             raise ValueError("its axis is damaged: it holds values that are no wavelengths.")
+        if file_format not in (_TABLE, _WORKBOOK, _ENVI_LIBRARY):
+            check_zero_fill(path, scans)
     return scans
 
 

@@ -1,5 +1,6 @@
 """What a careful analyst looks for in spectra before modelling."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -85,6 +86,7 @@ def check_spectra(spectra: CheckedScans) -> pd.DataFrame:
     if not len(spectra.values):
         raise ValueError("There are no spectra to check.")
     findings = list(_bad_values(spectra))
+    findings.extend(_saturated_scans(spectra.samples))
 
     # The other checks need a number everywhere.
     spectra = _with_missing_values_filled(spectra)
@@ -137,6 +139,18 @@ def _bad_values(spectra: CheckedScans) -> Iterator[Finding]:
             bad_bands = np.asarray(is_bad.any(axis=0))
             where = axis.describe_mask(spectra.bands, bad_bands, spectra.unit)
             yield Finding(check, rows, f"{description} at {where}.", advice)
+
+
+def _saturated_scans(samples: pd.DataFrame) -> Iterator[Finding]:
+    """An ASD file names its saturated detectors. A user's own column of that name may be about water."""
+    if "saturated" not in samples:
+        return
+    detectors = [re.findall(r"VNIR|SWIR[12]", str(cell)) for cell in samples["saturated"]]
+    rows = np.flatnonzero([len(names) for names in detectors])
+    if len(rows):
+        names = format_list(sorted(set().union(*detectors)), quote=False)
+        advice = "Optimise the instrument, take a new white reference, and scan them again."
+        yield Finding("saturated", rows, f"The instrument flagged saturation in {names}.", advice)
 
 
 def _detector_steps(spectra: CheckedScans, level: float) -> Iterator[Finding]:

@@ -20,6 +20,7 @@ _HEADER = record_type(
     number_type=(199, "u1"),
     n_bands=(204, "<u2"),
     serial=(400, "<u2"),
+    alarms=(422, "u1"),
     joins=(444, "2<f4"),
 )
 _REFERENCE_HEADER = record_type(20, is_taken=(0, "<i2"), description_bytes=(18, "<u2"))
@@ -27,13 +28,15 @@ _OLD_STYLE = b"ASD"
 _NUMBER_TYPES = {0: "<f4", 2: "<f8"}
 # The data types that are ratios to a white reference.
 _RATIOS = {1: "reflectance", 6: "transmittance", 8: "reflectance"}
+# The bits of the alarms that say that a detector was saturated.
+_DETECTOR_BITS = {"VNIR": 0x01, "SWIR1": 0x02, "SWIR2": 0x04}
 
 
 def read(path: Path, options: ReadOptions) -> Scans:
     with open(path, "rb", buffering=0) as stream:
         data = stream.read()
     header = read_record(data, _HEADER).item()
-    comment, time, data_type, first_band, step, number_type, n_bands, serial, joins = header
+    comment, time, data_type, first_band, step, number_type, n_bands, serial, alarms, joins = header
     if number_type not in _NUMBER_TYPES:
         raise ValueError(f"its values are of type {number_type}, not floating point. Export it as text.")
     is_plausible_axis = 100 <= first_band < 3000 and 0 < step < 100
@@ -58,6 +61,7 @@ def read(path: Path, options: ReadOptions) -> Scans:
         "time": _saved_at(time.tolist()),
         "instrument": f"ASD {serial}",
         "joins": format_joins([join for join in joins.tolist() if first_band < join < last_band]),
+        "saturated": " ".join(detector for detector, bit in _DETECTOR_BITS.items() if alarms & bit),
         "comment": decode_string(comment),
     }
     # Old software counts spectra in the suffix, so soil.000 and soil.001 are different samples.
