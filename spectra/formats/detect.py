@@ -14,6 +14,8 @@ from spectra.formats.instruments import asd, field_text, foss, jcamp_dx, opus, p
 from spectra.formats.instruments.zero_fill import check_zero_fill
 from spectra.formats.limits import GIGABYTE, MAX_FILE_BYTES
 from spectra.formats.scans import ReadOptions, Scans
+from spectra.formats.stored import matlab, parquet, r_files
+from spectra.formats.stored.objects import Group
 from spectra.formats.tables.reader import read_text, read_workbook
 
 
@@ -36,7 +38,7 @@ _SIGNATURES = {
     rb"Spectral Data File": _Format("an OMNIC file", spa.read),
     rb"PEPE": _Format("a PerkinElmer file", perkin_elmer.read_blocks),
     rb"PE (IR|UV) ": _Format("a PerkinElmer file", perkin_elmer.read_text_header),
-    rb"\W{0,9}(\$\$[^\n]*\s+)*##(?i:TITLE)\s*=": _Format("a JCAMP-DX file", jcamp_dx.read),
+    rb"\W{0,9}(\$\$[^\n]*+\s++)*##(?i:TITLE)\s*=": _Format("a JCAMP-DX file", jcamp_dx.read),
     rb"\W{0,9}/\*\*\*.{0,40}SIG Data|///GER SIG": _SIG,
     rb"\W{0,3}Comment:.{0,300}\nVersion:": _SED,
     rb"[\x01\x02]\0.{6}[\0-\x20]\0": _Format("a FOSS file", foss.read),
@@ -51,18 +53,46 @@ _TEXT_FORMATS = {".sed": _SED, ".sig": _SIG}
 _HEAD_BYTES = 512
 
 
-def read_file(path: Path, options: ReadOptions) -> Scans:
+class _StoredFormat(NamedTuple):
+    name: str
+    read: Callable[[Path, str | None], Group]
+
+
+_R_FILE = _StoredFormat("an R file", r_files.read)
+_MATLAB_FILE = _StoredFormat("a MATLAB file", matlab.read)
+_PARQUET_FILE = _StoredFormat("a Parquet file", parquet.read)
+# R's files are mostly compressed, and then begin like any other compressed file.
+R_SUFFIXES = (".rds", ".rdata", ".rda")
+
+
+def read_file(path: Path, options: ReadOptions, read_stored: Callable[[Group, ReadOptions], Scans]) -> Scans:
+    """`read_stored` finds the spectra among the objects of an R, MATLAB or Parquet file."""
     with reading(path):
         file_format = _detect_format(path)
     with reading(path, file_format.name):
-        scans = file_format.read(path, options)
+        if isinstance(file_format, _StoredFormat):
+            scans = read_stored(file_format.read(path, options.encoding), options)
+        else:
+            scans = file_format.read(path, options)
         if not scans.values.size or scans.values.shape[1] != len(scans.bands):
             raise ValueError("it holds no complete spectrum.")
         if not (np.isfinite(scans.bands).all() and scans.bands.min() > 0):
             raise ValueError("its axis is damaged: it holds values that are no wavelengths.")
-        if file_format not in (_TABLE, _WORKBOOK, _ENVI_LIBRARY):
+        if isinstance(file_format, _Format) and file_format not in (_TABLE, _WORKBOOK, _ENVI_LIBRARY):
             check_zero_fill(path, scans)
     return scans
+
+
+def _detect_stored_format(path: Path, head: bytes) -> _StoredFormat | None:
+    if path.suffix.lower() in R_SUFFIXES and head:
+        return _R_FILE
+    if head.startswith(b"MATLAB ") and b"MAT-file" in head:
+        return _MATLAB_FILE
+    if head.startswith(b"PAR1") and b"\0" in head:
+        return _PARQUET_FILE
+    if path.suffix.lower() == ".mat" and b"\0" in head[:4]:
+        raise NotSpectra("it is no MATLAB file of version 5 to 7. Save it in MATLAB with save(file, '-v7').")
+    return None
 
 
 def read_head(path: Path) -> bytes:
@@ -78,11 +108,14 @@ def read_head(path: Path) -> bytes:
     return head
 
 
-def _detect_format(path: Path) -> _Format:
+def _detect_format(path: Path) -> _Format | _StoredFormat:
     head = read_head(path)
     suffix = path.suffix.lower()
     if not head:
         raise NotSpectra("it is empty.")
+    stored_format = _detect_stored_format(path, head)
+    if stored_format:
+        return stored_format
     if suffix == ".sli" or head.startswith(b"ENVI"):
         return _ENVI_LIBRARY
     for signature, file_format in _COMPILED_SIGNATURES.items():
