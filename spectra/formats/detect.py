@@ -53,14 +53,14 @@ _TEXT_FORMATS = {".sed": _SED, ".sig": _SIG}
 _HEAD_BYTES = 512
 
 
-class _StoredFormat(NamedTuple):
+class StoredFormat(NamedTuple):
     name: str
     read: Callable[[Path, str | None], Group]
 
 
-_R_FILE = _StoredFormat("an R file", r_files.read)
-_MATLAB_FILE = _StoredFormat("a MATLAB file", matlab.read)
-_PARQUET_FILE = _StoredFormat("a Parquet file", parquet.read)
+_R_FILE = StoredFormat("an R file", r_files.read)
+_MATLAB_FILE = StoredFormat("a MATLAB file", matlab.read)
+_PARQUET_FILE = StoredFormat("a Parquet file", parquet.read)
 # R's files are mostly compressed, and then begin like any other compressed file.
 R_SUFFIXES = (".rds", ".rdata", ".rda")
 
@@ -70,7 +70,7 @@ def read_file(path: Path, options: ReadOptions, read_stored: Callable[[Group, Re
     with reading(path):
         file_format = _detect_format(path)
     with reading(path, file_format.name):
-        if isinstance(file_format, _StoredFormat):
+        if isinstance(file_format, StoredFormat):
             scans = read_stored(file_format.read(path, options.encoding), options)
         else:
             scans = file_format.read(path, options)
@@ -83,7 +83,7 @@ def read_file(path: Path, options: ReadOptions, read_stored: Callable[[Group, Re
     return scans
 
 
-def _detect_stored_format(path: Path, head: bytes) -> _StoredFormat | None:
+def detect_stored_format(path: Path, head: bytes) -> StoredFormat | None:
     if path.suffix.lower() in R_SUFFIXES and head:
         return _R_FILE
     if head.startswith(b"MATLAB ") and b"MAT-file" in head:
@@ -108,12 +108,12 @@ def read_head(path: Path) -> bytes:
     return head
 
 
-def _detect_format(path: Path) -> _Format | _StoredFormat:
+def _detect_format(path: Path) -> _Format | StoredFormat:
     head = read_head(path)
     suffix = path.suffix.lower()
     if not head:
         raise NotSpectra("it is empty.")
-    stored_format = _detect_stored_format(path, head)
+    stored_format = detect_stored_format(path, head)
     if stored_format:
         return stored_format
     if suffix == ".sli" or head.startswith(b"ENVI"):

@@ -45,7 +45,7 @@ def find_axes(matrix: Matrix, vectors: dict[str, pd.Series], options: ReadOption
     # Sample numbers can look like wavelengths, so without a statement the values must be smooth along them.
     unstated = [*_own_axis(matrix.row_names, ROWS), *from_vectors]
     long_enough = [axis for axis in unstated if len(axis.labels) >= MANY_BANDS]
-    smooth = [axis for axis in long_enough if axis.dimension == _smoother_dimension(matrix.values)]
+    smooth = [axis for axis in long_enough if _is_smooth_along(matrix.values, axis.dimension)]
     is_only_column_names = bool(stated) and not named
     axes = _along_one_dimension(matrix, [*stated, *smooth] if is_only_column_names else stated or smooth)
 
@@ -95,13 +95,14 @@ def _could_be_bands(vector: pd.Series) -> bool:
 def _along_one_dimension(matrix: Matrix, axes: list[MatrixAxis]) -> list[MatrixAxis]:
     if len({axis.dimension for axis in axes}) < 2:
         return axes
-    dimension = _smoother_dimension(matrix.values)
+    dimension = COLUMNS if _is_smooth_along(matrix.values, COLUMNS) else ROWS
     return [axis for axis in axes if axis.dimension == dimension]
 
 
-def _smoother_dimension(values: Array) -> int:
+def _is_smooth_along(values: Array, dimension: int) -> bool:
     """Neighbouring bands are more alike than neighbouring samples."""
-    return ROWS if _roughness(values.T) < _roughness(values) else COLUMNS
+    spectra = values if dimension == COLUMNS else values.T
+    return _roughness(spectra) <= _roughness(spectra.T)
 
 
 def _roughness(lines: Array) -> float:

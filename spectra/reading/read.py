@@ -1,6 +1,7 @@
 """The one way in: files, folders and DataFrames to Spectra."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, ValuesView
+from typing import Any
 from os import PathLike
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from spectra.formats.scans import ReadOptions
 from spectra.formats.tables.cells import as_text
 from spectra.reading.combine import combine
 from spectra.reading.file_ids import add_folders_to_ids, settle_ids_of_tables
+from spectra.reading.concat import concat
 from spectra.reading.frames import read_frame
 from spectra.reading.id_matching import extract_ids
 from spectra.reading.lab_join import join_lab, join_other_sheets
@@ -27,7 +29,7 @@ FileName = str | PathLike[str]
 
 
 def read(
-    source: FileName | Iterable[FileName] | pd.DataFrame | Spectra,
+    source: FileName | Iterable[FileName | pd.DataFrame | Spectra] | pd.DataFrame | Spectra,
     *,
     lab: FileName | pd.DataFrame | pd.Series | None = None,
     quantity: str | None = None,
@@ -46,11 +48,12 @@ def read(
 
     Parameters
     ----------
-    source : str, Path, list of those, or DataFrame
+    source : str, Path, DataFrame, or list of those
         A file, a folder, or a pattern such as ``"scans/*.asd"``. A file is known by its content: ASD,
         Spectral Evolution, SVC, Bruker OPUS, OMNIC, PerkinElmer, FOSS, Galactic SPC, JCAMP-DX, an ENVI
-        library, a workbook or delimited text. A table may hold its spectra in rows, in columns or in long
-        form. In a folder, files that hold no spectra are passed over, and the result names them.
+        library, a workbook, delimited text, Parquet, or a file of R or MATLAB. A table may hold its spectra
+        in rows, in columns or in long form. In a folder or a .zip, files that hold no spectra are passed
+        over, and the result names them. Several DataFrames are joined as by `concat`.
     lab : str, Path or DataFrame, optional
         Lab values, joined by sample id. Scans such as "A12_rep2" find the lab's "A12", and a warning names
         the ids that find no match. Without `lab`, the other sheets of a workbook are searched.
@@ -65,7 +68,7 @@ def read(
     id_pattern : str, optional
         A regular expression whose group is the sample id within a scan's name.
     sheet : str, optional
-        The sheet of a workbook that holds the spectra, if several do.
+        The sheet of a workbook, or the object in an R or MATLAB file, that holds the spectra, if several do.
     bands : sequence of float, optional
         The wavelengths or wavenumbers of a table whose headers give none.
     encoding : str, optional
@@ -126,33 +129,48 @@ def read(
         id_column_in_lab=any(id_column in table.columns for table in lab_tables),
     )
 
-    if isinstance(source, Spectra):
-        source = source.to_frame()
-    notes: tuple[str, ...] = ()
-    files: tuple[Path, ...] = ()
-    if isinstance(source, pd.DataFrame):
-        names = ["the DataFrame"]
-        with reading(names[0]):
-            parts = [read_frame(source, options)]
-    else:
-        scans_by_file, notes = read_files(source, options, lab, skip_damaged)
-        names = [str(path) for path in scans_by_file]
-        parts = list(scans_by_file.values())
-        files = tuple(path.absolute() for path in scans_by_file)
-    spectra = combine(names, parts, unit, quantity, divisor)
-    spectra.notes += notes
+    sets = []
+    files: list[Path] = []
+    for name, item in _name_the_sets(source).items():
+        notes: tuple[str, ...] = ()
+        if isinstance(item, Spectra | pd.DataFrame):
+            frame = item.to_frame() if isinstance(item, Spectra) else item
+            names = [name]
+            with reading(name):
+                parts = [read_frame(frame, options)]
+        else:
+            scans_by_file, notes = read_files(item, options, lab, skip_damaged)
+            names = [str(path) for path in scans_by_file]
+            parts = list(scans_by_file.values())
+            files += [path.absolute() for path in scans_by_file]
+        one_set = combine(names, parts, unit, quantity, divisor)
+        one_set.notes += notes
 
-    add_folders_to_ids(spectra, names, parts)
-    if id_pattern is not None:
-        _apply_id_pattern(spectra, id_pattern)
-    if lab is None:
-        join_other_sheets(spectra, names, parts, id_column)
-    if id_pattern is None:
-        settle_ids_of_tables(spectra, names, parts)
+        add_folders_to_ids(one_set, names, parts)
+        if id_pattern is not None:
+            _apply_id_pattern(one_set, id_pattern)
+        if lab is None:
+            join_other_sheets(one_set, names, parts, id_column)
+        if id_pattern is None:
+            settle_ids_of_tables(one_set, names, parts)
+        sets.append(one_set)
+
+    spectra = sets[0] if len(sets) == 1 else concat(sets)
     if lab is not None:
         join_lab(spectra, lab_tables, id_column, required=True)
-    spectra._origin = Origin(files, len(spectra), spectra.bands, tuple(spectra.samples.columns))
+    spectra._origin = Origin(tuple(files), len(spectra), spectra.bands, tuple(spectra.samples.columns))
     return spectra
+
+
+def _name_the_sets(source: Any) -> dict[str, Any]:
+    """A list with tables in it is read item by item. Any other source is one set."""
+    is_list = isinstance(source, list | tuple | Iterator | ValuesView) and not hasattr(source, "read")
+    if not is_list:
+        return {"the DataFrame": source}
+    items = list(source)
+    if not any(isinstance(item, Spectra | pd.DataFrame) for item in items):
+        return {"the files": items}
+    return {f"set {number}": item for number, item in enumerate(items, start=1)}
 
 
 def _apply_id_pattern(spectra: Spectra, id_pattern: str) -> None:

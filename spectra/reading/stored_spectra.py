@@ -52,6 +52,16 @@ def read_stored(workspace: Group, options: ReadOptions) -> Scans:
     return scans
 
 
+def stored_tables(workspace: Group) -> list[Grid]:
+    """Every table of a file that holds lab values. Loose vectors of one length make a table too."""
+    groups = {"variables": workspace} | _all_of_kind(workspace, Group)
+    frames = {name: _as_frame(group) for name, group in groups.items()}
+    grids = [_as_grid(frame, name) for name, frame in frames.items() if not frame.empty]
+    if not grids:
+        raise ValueError(f"it holds no table. {_describe_unreadable(workspace)}".strip())
+    return grids
+
+
 def _candidates(
     group: Group, name: str, outer_vectors: dict[str, pd.Series], options: ReadOptions
 ) -> Iterator[_Candidate]:

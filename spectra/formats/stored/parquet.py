@@ -29,10 +29,11 @@ def read(path: Path, encoding: str | None) -> Group:
     # The lengths of lists are declared nowhere.
     nested = [name for name, dtype in schema.items() if dtype.is_nested() or dtype == pl.Binary]
     frame = scan.drop(pl.selectors.by_name(nested)).collect()
-    frame = frame.cast({pl.Categorical: pl.String, pl.Enum: pl.String, pl.Decimal: pl.Float64})
     # A text that many rows share is stored once.
-    texts = [column for column in frame if column.dtype == pl.String]
-    check_unpacked_size(sum(int(text.str.len_bytes().cast(pl.Int64).sum()) for text in texts), n_packed)
+    lengths = [column.str.len_bytes() for column in frame.select(pl.col(pl.String))]
+    lengths += [column.cat.len_bytes() for column in frame.select(pl.col(pl.Categorical, pl.Enum))]
+    check_unpacked_size(sum(int(column.cast(pl.Int64).sum()) for column in lengths), n_packed)
+    frame = frame.cast({pl.Categorical: pl.String, pl.Enum: pl.String, pl.Decimal: pl.Float64})
 
     columns: dict[str, Any] = {column.name: pd.Series(column.to_numpy()) for column in frame}
     with file.open("rb") as stream:

@@ -38,3 +38,18 @@ def test_a_column_of_lists_is_named(tmp_path, table):
     table.with_columns(tags=pl.lit([1, 2])).write_parquet(tmp_path / "a.parquet")
     with pytest.warns(sp.SpectraWarning, match="tags"):
         assert_is_invented(sp.read(tmp_path / "a.parquet"))
+
+
+@pytest.mark.parametrize("n_bands", [3, 21])
+def test_our_own_file_reads_back_the_same(tmp_path, n_bands):
+    saved = sp.read(invented_frame().iloc[:, : 2 + n_bands], quantity="absorbance")
+    saved.save(tmp_path / "a.parquet")
+    found = sp.read(tmp_path / "a.parquet")
+    assert found.quantity == "absorbance"
+    assert found.to_frame().equals(saved.to_frame())
+
+
+def test_a_gap_of_one_band_is_kept(tmp_path):
+    saved = sp.transforms.DropBands([(1350, 1450)]).fit_transform(sp.read(invented_frame()))
+    saved.save(tmp_path / "a.parquet")
+    assert sp.read(tmp_path / "a.parquet").breaks == saved.breaks

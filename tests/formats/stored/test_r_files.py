@@ -70,3 +70,7 @@ def test_without_the_package_the_install_command_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "spectra.formats.stored.r_parser", None)
     with pytest.raises(sp.ReadError, match="pip install rdata"):
         sp.read(FOLDER / "matrix.rds")
+
+
+def test_lab_values_may_come_from_an_r_file():
+    assert_is_invented(sp.read(FOLDER / "matrix.rds", lab=FOLDER / "lab_only.rds"))
