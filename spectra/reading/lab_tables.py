@@ -12,13 +12,14 @@ import pandas as pd
 from spectra._utils.files import record_input
 from spectra._utils.ids import has_ids, id_column_among, id_key
 from spectra.bands.headers import MANY_BANDS, find_bands
-from spectra.formats.detect import CONTAINER_SIGNATURE, read_head
+from spectra.formats.detect import CONTAINER_SIGNATURE, detect_stored_format, read_head
 from spectra.formats.errors import reading
 from spectra.formats.tables.cells import is_number
 from spectra.formats.tables.grid import Grid
 from spectra.formats.tables.sample_columns import columns_by_name
 from spectra.formats.tables.sheets import read_sheets
 from spectra.reading.lab_units import is_unit, require_same_stated_units
+from spectra.reading.stored_spectra import stored_tables
 
 _SEARCHED_ROWS = 40
 # The header is among the first few lines that are about as full as any; titles above it are short.
@@ -57,11 +58,18 @@ def read_lab_tables(lab: Any, encoding: str | None) -> list[LabTable]:
     path = Path(lab).expanduser()
     record_input(path)
     with reading(path, "a lab table"):
-        is_workbook = CONTAINER_SIGNATURE.match(read_head(path))
-        grids = read_sheets(path) if is_workbook else [Grid.from_file(path, encoding)]
+        grids = _read_grids(path, encoding)
         if len(grids) == 1:
             return [_lab_table_from_grid(grids[0], f"'{path.name}'")]
         return lab_tables_from_sheets(grids)
+
+
+def _read_grids(path: Path, encoding: str | None) -> list[Grid]:
+    head = read_head(path)
+    stored_format = detect_stored_format(path, head)
+    if stored_format:
+        return stored_tables(stored_format.read(path, encoding))
+    return read_sheets(path) if CONTAINER_SIGNATURE.match(head) else [Grid.from_file(path, encoding)]
 
 
 def lab_tables_from_sheets(sheets: list[Grid]) -> list[LabTable]:

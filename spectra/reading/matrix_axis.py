@@ -19,6 +19,8 @@ COLUMNS = 1
 _MAX_PROBED_LINES = 50
 # The axis of an instrument with several detectors may step back where they meet.
 _MIN_SHARE_IN_ORDER = 0.95
+# In standard deviations. Unrelated numbers, such as the lab values of a row of samples, have about 2.
+_MAX_ROUGHNESS = 0.5
 _WAVENUMBER_NAME = re.compile(r"(?i)wave[\W_]?num|^wn\b")
 
 
@@ -45,7 +47,7 @@ def find_axes(matrix: Matrix, vectors: dict[str, pd.Series], options: ReadOption
     # Sample numbers can look like wavelengths, so without a statement the values must be smooth along them.
     unstated = [*_own_axis(matrix.row_names, ROWS), *from_vectors]
     long_enough = [axis for axis in unstated if len(axis.labels) >= MANY_BANDS]
-    smooth = [axis for axis in long_enough if _is_smooth_along(matrix.values, axis.dimension)]
+    smooth = [axis for axis in long_enough if _looks_like_spectra(matrix.values, axis.dimension)]
     is_only_column_names = bool(stated) and not named
     axes = _along_one_dimension(matrix, [*stated, *smooth] if is_only_column_names else stated or smooth)
 
@@ -97,6 +99,12 @@ def _along_one_dimension(matrix: Matrix, axes: list[MatrixAxis]) -> list[MatrixA
         return axes
     dimension = COLUMNS if _is_smooth_along(matrix.values, COLUMNS) else ROWS
     return [axis for axis in axes if axis.dimension == dimension]
+
+
+def _looks_like_spectra(values: Array, dimension: int) -> bool:
+    spectra = values if dimension == COLUMNS else values.T
+    spreads = pd.DataFrame(spaced_rows(spectra, _MAX_PROBED_LINES)).std(axis=1)
+    return _roughness(spectra) < _MAX_ROUGHNESS * spreads.mean() and _is_smooth_along(values, dimension)
 
 
 def _is_smooth_along(values: Array, dimension: int) -> bool:

@@ -1,9 +1,9 @@
 """The one way in: files, folders and DataFrames to Spectra."""
 
 from collections.abc import Iterable, Iterator, ValuesView
-from typing import Any
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,8 @@ from spectra.formats.errors import reading
 from spectra.formats.scans import ReadOptions
 from spectra.formats.tables.cells import as_text
 from spectra.reading.combine import combine
-from spectra.reading.file_ids import add_folders_to_ids, settle_ids_of_tables
 from spectra.reading.concat import concat
+from spectra.reading.file_ids import add_folders_to_ids, settle_ids_of_tables
 from spectra.reading.frames import read_frame
 from spectra.reading.id_matching import extract_ids
 from spectra.reading.lab_join import join_lab, join_other_sheets

@@ -86,7 +86,7 @@ def read_files(
     if reader.unopened:
         names = format_list(reader.unopened, _MAX_LISTED_FILES)
         notes += (f"Not opened, since they may repeat the other files: {names}. To read one, name it.",)
-    return reader.scans_by_file, notes + _notes_on_shared_names(reader.scans_by_file)
+    return reader.scans_by_file, notes
 
 
 @dataclass
@@ -210,20 +210,3 @@ def _notes_on_left_out(passed_over: list[str], damage_messages: list[str]) -> tu
         count = format_count(len(damage_messages), "damaged file")
         notes.append(warn(f"Left out {count}. {' '.join(damage_messages)}"))
     return tuple(notes)
-
-
-def _notes_on_shared_names(scans_by_file: dict[Path, Scans]) -> tuple[str, ...]:
-    """Files of one name in different folders get one id, though each site may have counted from 1."""
-    n_files_with_name = Counter(path.name for path in scans_by_file)
-    shared = [
-        path.name
-        for path, scans in scans_by_file.items()
-        if n_files_with_name[path.name] > 1 and scans.ids in ([path.stem], [path.name])
-    ]
-    if not shared:
-        return ()
-    message = (
-        f"Several folders hold {format_list(dict.fromkeys(shared))}, and scans with one id count as "
-        "replicates. If they are different soils, rename the files."
-    )
-    return (warn(message),)

@@ -34,9 +34,9 @@ class _Candidate:
 def read_stored(workspace: Group, options: ReadOptions) -> Scans:
     candidates = list(_candidates(workspace, "", {}, options))
     chosen = _choose(candidates, workspace, options)
+    lab_tables: dict[str, pd.DataFrame] = {}
     if chosen.member is None:
-        scans = read_frame(_as_frame(chosen.group), options)
-        lab_tables = {}
+        scans = read_frame(_prefer_id_column(_as_frame(chosen.group)), options)
     else:
         scans, lab_tables = _read_matrix(chosen, options)
 
@@ -45,7 +45,7 @@ def read_stored(workspace: Group, options: ReadOptions) -> Scans:
     in_use += [candidate.group for candidate in candidates if candidate.n_bands >= MANY_BANDS]
     for name, table in _all_of_kind(workspace, Group).items():
         if table.is_table and not any(table is used for used in in_use):
-            lab_tables[name] = _as_frame(table)
+            lab_tables[name] = _without_row_numbers(_as_frame(table))
     scans.lab_sheets = [_as_grid(frame, name) for name, frame in lab_tables.items()]
     if _all_of_kind(workspace, Unreadable):
         scans.notes += (warn(_describe_unreadable(workspace)),)
@@ -185,7 +185,7 @@ def _read_matrix(chosen: _Candidate, options: ReadOptions) -> tuple[Scans, dict[
     if not has_ids(frame.index):
         frame.index = next((table.index for table in by_position if has_ids(table.index)), frame.index)
 
-    scans = read_frame(frame, options)
+    scans = read_frame(_prefer_id_column(frame), options)
     scans.unit = scans.unit or axis.unit
     if scans.quantity is None and len(member) >= _MIN_LETTERS_OF_A_QUANTITY:
         scans.quantity, _ = parse_quantity(member)
@@ -206,7 +206,9 @@ def _split_neighbours(
     frames = {}
     # Vectors go first: one of them may hold the ids.
     for name in sorted(neighbours, key=lambda name: not isinstance(neighbours[name], pd.Series)):
-        frames[name] = _as_lab_frame(name, neighbours[name], len(ids))
+        frame = _as_lab_frame(name, neighbours[name], len(ids))
+        shares_names = has_ids(ids) and frame.index.isin(ids).any()
+        frames[name] = frame if shares_names else _without_row_numbers(frame)
 
     by_position = []
     by_id = {}
@@ -256,7 +258,18 @@ def _as_frame(group: Group) -> pd.DataFrame:
     return pd.DataFrame({name: vector.array for name, vector in vectors.items()}, index=group.row_names)
 
 
+def _without_row_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """R keeps the numbers of rows as their names."""
+    is_numbered = all(str(name).isdigit() for name in frame.index)
+    return frame.reset_index(drop=True) if is_numbered else frame
+
+
+def _prefer_id_column(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame if id_column_among(list(frame.columns)) is None else _without_row_numbers(frame)
+
+
 def _as_grid(frame: pd.DataFrame, name: str) -> Grid:
+    frame = _prefer_id_column(frame)
     if has_ids(frame.index):
         frame = frame.reset_index(names="" if id_column_among(list(frame.columns)) else "id")
     return Grid.from_rows([list(frame.columns), *frame.itertuples(index=False)], name)

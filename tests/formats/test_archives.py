@@ -34,9 +34,9 @@ def test_a_damaged_member_is_named_within_its_archive(tmp_path):
         assert len(sp.read(path, skip_damaged=True)) == 1
 
 
-def test_one_name_in_two_folders_is_pointed_out(tmp_path):
-    with pytest.warns(sp.SpectraWarning, match="Several folders hold '1.sed'"):
-        sp.read(write_zip(tmp_path / "a.zip", {"north/1.sed": SCAN, "south/1.sed": SCAN}))
+def test_one_name_in_two_folders_is_two_samples(tmp_path):
+    found = sp.read(write_zip(tmp_path / "a.zip", {"north/1.sed": SCAN, "south/1.sed": SCAN}))
+    assert list(found.samples.index) == ["north/1", "south/1"]
 
 
 def test_a_backup_beside_the_scans_does_not_double_them(tmp_path):

@@ -103,9 +103,16 @@ class _Converter:
         group = self._group(self._texts(attributes.get("names")) or [""] * len(items), items)
         if "row.names" in attributes:
             group.is_table = True
-            # Row names that are integers only count the rows, perhaps those left by a filter.
-            group.row_names = self._texts(attributes["row.names"])
+            group.row_names = self._row_names(attributes["row.names"])
         return group
+
+    def _row_names(self, r_object: Any) -> list[str] | None:
+        if r_object.info.type.name == "STR":
+            return self._texts(r_object)
+        # R stores 1, 2, 3 … as NA and a count. Other numbers show how the rows were filtered or sorted.
+        if np.ma.is_masked(r_object.value):
+            return None
+        return [str(number) for number in r_object.value]
 
     def _group(self, names: list[Any], items: list[Any]) -> Group:
         group = Group()

@@ -59,6 +59,12 @@ def test_sample_numbers_are_no_axis(read_saved):
         read_saved({"X": smooth_spectra(30), "number": np.arange(1001, 1031)})
 
 
+def test_lab_values_beside_sample_numbers_are_no_spectra(read_saved):
+    lab_values = np.random.default_rng(0).uniform(0, 1, (30, 2))
+    with pytest.raises(sp.ReadError, match="no matrix with an axis"):
+        read_saved({"Y": lab_values, "number": np.arange(1001, 1031)})
+
+
 def test_two_axes_are_a_question_that_unit_settles(read_saved):
     variables = LOOSE | {"wavenumber": 1e7 / BANDS}
     with pytest.raises(sp.ReadError, match="could each be the axis"):

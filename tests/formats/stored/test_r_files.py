@@ -11,7 +11,14 @@ from tests.formats.stored.invented import BANDS, VALUES, assert_is_invented
 from tests.helpers import close
 
 FOLDER = Path(__file__).parent / "r_files"
-WITH_LAB_VALUES = ["matrix_column.rds", "workspace.RData", "list.rds", "wide.rds", "nested.rds"]
+WITH_LAB_VALUES = [
+    "matrix_column.rds",
+    "workspace.RData",
+    "list.rds",
+    "wide.rds",
+    "nested.rds",
+    "filtered.rds",
+]
 
 
 @pytest.mark.parametrize("name", WITH_LAB_VALUES)
@@ -27,6 +34,10 @@ def test_lab_values_with_ids_of_their_own_are_joined_by_them(name):
 @pytest.mark.parametrize("name", ["matrix.rds", "transposed.rds"])
 def test_a_bare_matrix_is_read_either_way_round(name):
     assert_is_invented(sp.read(FOLDER / name), has_lab=False)
+
+
+def test_a_sorted_lab_table_follows_its_row_numbers():
+    assert sp.read(FOLDER / "sorted_lab.rda").samples["depth"].tolist() == [1, 2, 3, 4]
 
 
 def test_factors_integers_and_dates_keep_their_meaning():

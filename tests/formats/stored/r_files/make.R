@@ -30,5 +30,12 @@ lab <- data.frame(id = ids, oc = oc)[4:1, ]
 save(named, lab, file = "lab_in_other_order.rda")
 saveRDS(list(spc = named, oc = rev(setNames(oc, ids))), "named_vector.rds")
 saveRDS(lab, "lab_only.rds")
+numbered <- named
+rownames(numbered) <- 1:4
+sorted <- data.frame(oc = oc, depth = 1:4)[4:1, ]
+save(numbered, sorted, file = "sorted_lab.rda")
+filtered <- data.frame(id = c("out", ids), oc = c(0, oc))[-1, ]
+filtered$spc <- numbered
+saveRDS(filtered, "filtered.rds")
 soils$smoothed <- named / 2
 saveRDS(soils, "two_matrices.rds")
