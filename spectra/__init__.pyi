@@ -22,6 +22,7 @@ from .models.pls.local import LocalPLS as LocalPLS
 from .ordination.hellinger import hellinger as hellinger
 from .ordination.rda import rda as rda
 from .ordination.varpart import varpart as varpart
+from .reading.concat import concat as concat
 from .reading.read import read as read
 from .samples.folds import folds as folds
 from .samples.spanning import kennard_stone as kennard_stone

@@ -11,7 +11,7 @@ from spectra.bands import axis, quantities
 from spectra.bands.filters import interpolation, locate
 from spectra.bands.headers import MANY_BANDS
 from spectra.bands.quantities import LARGEST_ABSORBANCE, LARGEST_FRACTION, median_level
-from spectra.core.conversion import convert
+from spectra.core.conversion import convert, in_other_axis_unit
 from spectra.core.frames import as_spectra, is_unlabelled_frame
 from spectra.core.spectra import Spectra
 from spectra.records.fields import BOOLEAN, INTEGER, NUMBER, TEXT, Field, Fields, Numbers, TupleOf
@@ -184,9 +184,4 @@ def _in_unit(spectra: Spectra, unit: str, caller: str) -> Spectra:
         raise ValueError(
             f"{caller} was fitted on an axis in {unit}, but these treated spectra are in {spectra.unit}."
         )
-    return spectra.replace(
-        values=spectra.values[:, ::-1],
-        bands=axis.in_other_unit(spectra.bands[::-1]),
-        breaks=tuple(axis.in_other_unit(np.array(spectra.breaks))),
-        unit=unit,
-    )
+    return in_other_axis_unit(spectra)

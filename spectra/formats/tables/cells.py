@@ -15,8 +15,10 @@ _IN_THOUSANDS = re.compile(
     r"(?P<separator>[.,' ])\d{3}(?:(?P=separator)\d{3})*"
     r"(?P<decimals>(?!(?P=separator))[.,]\d+)?"
 )
-# No-break and thin spaces, the minus sign and the curly apostrophe.
-_TO_ASCII = str.maketrans({"\xa0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "’": "'"})
+# No-break and thin spaces, the minus sign, the curly apostrophe and full-width marks.
+_TO_ASCII = str.maketrans(
+    {"\xa0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "’": "'", "．": ".", "，": ","}
+)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
