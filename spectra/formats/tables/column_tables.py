@@ -117,13 +117,21 @@ def _cells(grid: Grid, row: int, positions: Iterable[int]) -> list[str]:
 
 
 def _candidate_positions(grid: Grid, layout: Layout, headers: list[str], rows: Array) -> Array:
-    """Before the axis may stand labels, row names and other axes."""
+    """Before the axis may stand labels, row names and other axes, and after it remarks."""
     positions = []
     for position, header in enumerate(headers[: layout.axis]):
         cells = grid.column(rows, position)
         if header and role_of(header) != AXIS and is_number(cells[0]) and len(set(cells)) > 1:
             positions.append(position)
-    positions += range(layout.axis + 1, len(headers))
+    first_cells = grid.row(rows[0])
+    for position in range(layout.axis + 1, len(headers)):
+        is_text = (
+            not re.search(r"\d", first_cells[position]) and first_cells[position].lower() not in MISSING_WORDS
+        )
+        if is_text and not re.search(r"\d", "".join(grid.column(rows, position))):
+            warn(f"Left out for holding words, and no spectrum: the column {headers[position]!r}.")
+        else:
+            positions.append(position)
     if not positions:
         raise ValueError("it has wavelengths but no spectra.")
     return np.array(positions, int)

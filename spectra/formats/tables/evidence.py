@@ -181,9 +181,11 @@ def _weigh(rows: Evidence, columns: Evidence) -> Evidence | None:
     is_named_as_ids = id_column_among([rows.layout.corner]) is not None
     if _CLEARLY_SMOOTHER * columns.roughness < rows.roughness:
         return None if is_named_as_ids else columns
-    if _CLEARLY_SMOOTHER * rows.roughness < columns.roughness or is_named_as_ids:
+    if _CLEARLY_SMOOTHER * rows.roughness < columns.roughness:
         return rows
-    return None
+    # A transposed table keeps its corner cell, so the name alone is not enough.
+    is_borne_out = (rows.layout.has_many_bands and rows.is_smooth) or columns.layout.has_many_bands
+    return rows if is_named_as_ids and is_borne_out else None
 
 
 def _question(rows: Layout, columns: Layout) -> ValueError:

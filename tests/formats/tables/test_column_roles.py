@@ -45,3 +45,8 @@ def test_a_reference_alone_is_read(tmp_path):
 def test_a_different_axis_is_refused(tmp_path, name):
     with pytest.raises(sp.ReadError, match="second, different axis"):
         read(tmp_path, {"pit 1": SOIL, name: BANDS + 5, "pit 2": SOIL})
+
+
+def test_a_column_of_remarks_is_left_out_by_name(tmp_path):
+    with pytest.warns(sp.SpectraWarning, match="'Remarks'"):
+        close(read(tmp_path, {"pit 1": SOIL, "Remarks": "checked"}).values, [SOIL])
