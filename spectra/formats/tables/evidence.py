@@ -177,6 +177,9 @@ def _weigh(rows: Evidence, columns: Evidence) -> Evidence | None:
         if score(rows) != score(columns):
             return max(rows, columns, key=score)
 
+    # Steps between a few bands can be larger than those between similar soils.
+    if not (rows.layout.has_many_bands or columns.layout.has_many_bands):
+        return None
     # Names last. Similar soils can be smoother than a spectrum, so a name that disagrees is a tie.
     is_named_as_ids = id_column_among([rows.layout.corner]) is not None
     if _CLEARLY_SMOOTHER * columns.roughness < rows.roughness:
