@@ -8,6 +8,7 @@ import pandas as pd
 from spectra._utils.arrays import Array
 from spectra.base.assessment import Assessment
 from spectra.base.saving import Saved, save
+from spectra.base.seen_groups import SharedGroups
 from spectra.samples.alignment import ids_of
 from spectra.samples.training_rows import TrainingRows
 
@@ -24,6 +25,10 @@ class Predictor(Saved):
     def _find_seen(self, X: Any, data: TrainingRows) -> Array:
         """Mask of the samples of `data` that were in the fit. `X` has a row for each of its rows."""
         raise NotImplementedError
+
+    def _find_shared_groups(self, X: Any, lab: pd.DataFrame) -> list[SharedGroups]:
+        """The rows of `X` in the fit's groups. `lab` has their columns and ids."""
+        return []
 
     def assess(self, X: Any, coverage: float = 0.9) -> pd.DataFrame:
         """Predict, with an interval and a flag for each row.

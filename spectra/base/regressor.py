@@ -13,6 +13,7 @@ from spectra.base.assessment import Assessment, TargetLimits
 from spectra.base.estimator import Estimator
 from spectra.base.possible_values import possible_range
 from spectra.base.predictor import Predictor
+from spectra.base.seen_groups import SharedGroups
 from spectra.base.seen_samples import SeenSamples
 from spectra.core.frames import holds_spectra
 from spectra.core.spectra import Spectra
@@ -153,6 +154,9 @@ class Regressor(Predictor, RegressorMixin, Estimator):
 
     def _find_seen(self, X: Any, data: TrainingRows) -> Array:
         return self._seen.find_in(self._matrix(X), data)
+
+    def _find_shared_groups(self, X: Any, lab: pd.DataFrame) -> list[SharedGroups]:
+        return self._seen.find_groups_in(self._matrix(X), lab)
 
     def _matrix(self, X: Any) -> Array:
         """New samples, checked and encoded as those of the fit were."""

@@ -1,17 +1,21 @@
 """Know a model's training samples again, without keeping their ids."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 from zlib import crc32
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
 from spectra._utils.arrays import Array, centred, column_scales, evenly_spaced
 from spectra._utils.codes import codes_of_pairs
+from spectra.base.seen_groups import SeenGroups, SharedGroups
 from spectra.quality.features import shape_features
 from spectra.quality.twins import pairs_with_equal_values
-from spectra.records.fields import Field, Fields, Nullable, Numbers
+from spectra.records.fields import Field, Fields, ListOf, Nullable, Numbers, Record
+from spectra.samples.labels import labels_named
 from spectra.samples.training_rows import TrainingRows
 
 _N_PROBE_BANDS = 32
@@ -28,16 +32,33 @@ class SeenSamples:
     id_checksums: Array
     probes: Array | None
     lab_values: Array | None
+    groups: Sequence[SeenGroups]
 
     _fields: ClassVar[Fields] = (
         Field("id_checksums", Numbers(None, kind="u")),
         Field("probes", Nullable(Numbers("rows", None))),
         Field("lab_values", Nullable(Numbers("rows"))),
+        Field("groups", ListOf(Record(SeenGroups))),
     )
 
     @classmethod
     def learn(cls, matrix: Array, data: TrainingRows) -> Self:
-        return cls(_id_checksums(data), _probes(matrix), _lab_values(data))
+        groups = [SeenGroups.learn(labels.iloc[data.kept]) for labels in data.grouping.labels()]
+        return cls(_id_checksums(data), _probes(matrix), _lab_values(data), groups)
+
+    def find_groups_in(self, matrix: Array, lab: pd.DataFrame) -> list[SharedGroups]:
+        """For each kind of group that the fit held out, the new rows that belong to one of its groups."""
+        if not self.groups or self.probes is None:
+            return []
+        features = shape_features(np.vstack([_probes(matrix), self.probes]).astype(float))
+        new, trained = np.split(features, [len(matrix)])
+        columns = [column for _, column in lab.items()]
+        shared = []
+        for groups in self.groups:
+            labels = labels_named(groups.name, columns, lab.index)
+            if labels is not None:
+                shared.append(groups.find_in(labels, new, trained))
+        return shared
 
     def find_in(self, matrix: Array, data: TrainingRows) -> Array:
         """Mask of the samples that were in the fit: by a scan of that soil, or by its id and value."""

@@ -16,6 +16,9 @@ _MAX_ROWS = 400
 _LARGE_LEVEL = 20
 _MAX_ROWS_OF_LARGE_LEVELS = 800
 _MIN_LEVELS_SAMPLED = 10
+# Rows without a label give their level away. If they are many, the test is made on the others alone.
+_MIN_SHARE_LABELLED = 0.9
+_MIN_LABELLED = 40
 _N_SHUFFLES = 8
 # A ratio counts only as far as it exceeds 1 by this many standard deviations of the shuffles.
 _MIN_STANDARD_DEVIATIONS = 3
@@ -29,15 +32,23 @@ class GroupEffect:
         self._spectra = spectra
         self._rows = rows
         self._quantity = quantity
-        # Ranks, so that neither skew nor a typing error has a say.
-        self._ranks = pd.DataFrame(lab_values).rank().to_numpy()
+        self._lab_values = lab_values
 
-    def error_ratio(self, levels: Array, smaller_groups: Array) -> float:
+    @cached_property
+    def _ranks(self) -> Array:
+        """Ranks, so that neither skew nor a typing error has a say."""
+        return pd.DataFrame(self._lab_values).rank().to_numpy()
+
+    def error_ratio(self, levels: Array, smaller_groups: Array, is_labelled: Array) -> float:
         """The error with each level held out, over that with as many `smaller_groups` held out at random.
 
         It is the largest for any lab value, and 1 where chance could explain it.
         """
-        if len(levels) <= _MAX_ROWS:
+        labelled = np.flatnonzero(is_labelled)
+        if _MIN_LABELLED <= len(labelled) < _MIN_SHARE_LABELLED * len(levels):
+            chosen = labelled[_some_levels(codes_of(levels[labelled]), codes_of(smaller_groups[labelled]))]
+            precisions = self._precisions(chosen)
+        elif len(levels) <= _MAX_ROWS:
             chosen = np.arange(len(levels))
             precisions = self._precisions_of_all
         else:

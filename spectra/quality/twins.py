@@ -30,6 +30,8 @@ _WIDENING = 1.25
 # Even a single pair counts at this relative distance, if no control is as near.
 _NEAR_COPY = 0.1
 _MIN_FEATURES_OF_NEAR_COPY = 20
+# The layers of a uniform profile can be as near, but then a layer of another value is not this much farther.
+_NEAR_COPY_JUMP = 2
 # A cluster ends where the next neighbour is this many times as far. Most rows must be in one.
 _CLUSTER_JUMP = 3
 _CLUSTER_SHARE = 0.6
@@ -86,21 +88,40 @@ def pairs_with_equal_values(features: Array, lab_values: Array) -> Array:
     in_heap = n_equal > max(_HEAP_ROWS, _HEAP_SHARE * len(order))
     compared = (n_equal > 1) & ~in_heap
     radius = _radius_of_replicates(to_equal[compared], to_control[compared])
+    radii = np.full(len(order), radius, float)
     if features.shape[1] >= _MIN_FEATURES_OF_NEAR_COPY:
-        radius = max(radius, min(_NEAR_COPY**2, to_control.min()))
-    linked = to_equal[compared & (to_equal <= radius)]
+        copy_radius = min(_NEAR_COPY**2, to_control.min())
+        if copy_radius > radius:
+            near = np.flatnonzero((to_equal > radius) & (to_equal <= copy_radius))
+            to_others = _to_other_values(features, scales, starts, near)
+            radii[:] = copy_radius
+            radii[near[to_others < _NEAR_COPY_JUMP**2 * to_equal[near]]] = radius
+    linked = to_equal[compared & (to_equal <= radii)]
     if not len(linked):
         return NO_PAIRS
-    radii = np.where(in_heap, np.percentile(linked, _HEAP_PERCENTILE), radius)
+    radii[in_heap] = np.percentile(linked, _HEAP_PERCENTILE)
 
     pairs = []
     pair_distances = []
     for rows, columns, distances, is_equal, _ in _neighbourhoods(features, scales, starts, stops):
-        first, second = np.nonzero(is_equal & (distances <= radii[rows, None]))
+        is_within = distances <= np.minimum(radii[rows, None], radii[columns])
+        first, second = np.nonzero(is_equal & is_within)
         pairs.append(np.column_stack([rows[first], columns[second]]))
         pair_distances.append(distances[first, second])
     most_alike_first = np.concatenate(pairs)[np.argsort(np.concatenate(pair_distances), kind="stable")]
+    if not len(most_alike_first):
+        return NO_PAIRS
     return order[np.vstack([most_alike_first, _pairs_by_count(most_alike_first, starts, n_equal)])]
+
+
+def _to_other_values(features: Array, scales: Array, starts: Array, rows: Array) -> Array:
+    """The squared relative distance from each of `rows` to its nearest row of any other value."""
+    nearest = np.empty(len(rows))
+    for part in chunks(len(rows), len(features)):
+        block = rows[part]
+        distances = squared_distances(features[block], features) / (scales[block, None] * scales)
+        nearest[part] = distances.min(axis=1, where=starts[block, None] != starts, initial=np.inf)
+    return nearest
 
 
 def _pairs_by_count(pairs: Array, starts: Array, n_equal: Array) -> Array:

@@ -10,8 +10,11 @@ from spectra._utils.arrays import Array, first_rows
 from spectra._utils.codes import codes_of, count_codes, linked_by_any
 from spectra._utils.parallel import one_blas_thread
 from spectra.core.spectra import Spectra
+from spectra.quality.features import coarse_spectra
 from spectra.quality.group_effect import GroupEffect
+from spectra.quality.scan_clusters import cluster_codes
 from spectra.samples.columns import lab_columns, measurements_among, normalised_labels, spectral_values
+from spectra.samples.labels import DerivedName, has_decimals, possible_groups
 from spectra.samples.replicates import Replicates
 from spectra.samples.targets import Target
 
@@ -28,16 +31,23 @@ _MAX_SHARE_OF_ONE_LEVEL = 0.8
 _MAX_LARGE_COLUMNS = 2
 _MAX_LAB_VALUES = 3
 _MIN_SHARE_WITH_VALUES = 0.7
+_CLUSTERS = DerivedName("look-alike scans")
 
 
 @dataclass
 class GroupColumn:
-    """`group_ids` has a code for each row. Holding its groups out raises the error `ratio` times."""
+    """`group_ids` has a code for each row. Holding its groups out raises the error `ratio` times.
+
+    Each of `n_blank` samples has no label, and is a group beside the `n_groups`. Groups that the spectra
+    alone show have no `labels`, and without lab values no `ratio`.
+    """
 
     name: Any
     group_ids: Array
     n_groups: int
-    ratio: float
+    ratio: float | None
+    labels: pd.Series | None = None
+    n_blank: int = 0
 
 
 @dataclass
@@ -49,62 +59,85 @@ class FoundGroups:
 
 
 @one_blas_thread()
-def find_groups(X: Any, replicates: Replicates, target: Target | None) -> FoundGroups:
-    found = FoundGroups()
-    lab = [column for _, column in lab_columns(X).items()]
-    candidates = [column for column in lab if _holds_labels(column)]
-    if not candidates:
-        return found
-    lab_values, has_values = _lab_values_to_predict(lab, target)
-    rows = np.flatnonzero(has_values)[first_rows(replicates.sample_codes[has_values])]
+def find_groups(X: Any, replicates: Replicates, target: Target | None, ids: pd.Index) -> FoundGroups:
     spectra = spectral_values(X)
-    if spectra is None or len(rows) < _MIN_SAMPLES:
-        return found
-    quantity = X.quantity if isinstance(X, Spectra) else "unknown"
-    effect = GroupEffect(spectra, rows, quantity, lab_values[rows])
-
-    group_ids = replicates.inseparable
-    for column in sorted(candidates, key=lambda column: -column.nunique()):
-        linked = linked_by_any(group_ids, codes_of(normalised_labels(column.to_numpy())))
-        levels = codes_of(linked[rows])
-        smaller_groups = codes_of(group_ids[rows])
-        largest_share = np.bincount(levels).max() / len(rows)
-        adds_nothing = count_codes(levels) == count_codes(smaller_groups)
-        if adds_nothing or largest_share > _MAX_SHARE_OF_ONE_LEVEL:
-            continue
-        if all(_is_a_class_of(levels, values) for values in lab_values[rows].T):
-            continue
-        grouped = GroupColumn(
-            column.name, linked, count_codes(levels), effect.error_ratio(levels, smaller_groups)
-        )
-        is_few = grouped.n_groups < _MIN_LEVELS or largest_share > _MAX_SHARE_TO_HOLD_OUT
-        is_large = len(rows) / grouped.n_groups > _MAX_SAMPLES_PER_LEVEL
-        if is_few or (is_large and found.held_out):
-            if grouped.ratio >= _MIN_RATIO_TO_REPORT:
-                found.large.append(grouped)
-        elif grouped.ratio >= _MIN_RATIO_TO_HOLD_OUT:
-            found.held_out.append(grouped)
-            group_ids = linked
-    found.large = sorted(found.large, key=lambda column: -column.ratio)[:_MAX_LARGE_COLUMNS]
+    if spectra is None:
+        return FoundGroups()
+    lab = [column for _, column in lab_columns(X).items()]
+    lab_values, has_values = _lab_values_to_predict(lab, target, len(spectra))
+    rows = np.flatnonzero(has_values)[first_rows(replicates.sample_codes[has_values])]
+    found = FoundGroups()
+    effect = None
+    if len(rows) >= _MIN_SAMPLES:
+        quantity = X.quantity if isinstance(X, Spectra) else "unknown"
+        effect = GroupEffect(spectra, rows, quantity, lab_values[rows])
+        candidates = possible_groups(lab, ids, rows)
+        found = _try_labels(candidates, replicates.inseparable, rows, lab_values[rows], effect)
+    if not found.held_out:
+        found.held_out = _try_clusters(spectra, replicates.inseparable, rows, effect)
     return found
 
 
-def _holds_labels(column: pd.Series) -> bool:
-    """Words, dates or whole numbers, some of which repeat."""
-    if column.dtype.kind == "f" and (column.dropna() % 1).any():
-        return False
-    return 1 < column.nunique() < column.count()
+def _try_labels(
+    candidates: list[pd.Series], group_ids: Array, rows: Array, lab_values: Array, effect: GroupEffect
+) -> FoundGroups:
+    """From the finest labels up. `rows` are one for each sample, and `lab_values` are theirs."""
+    found = FoundGroups()
+    tried = set()
+    for labels in sorted(candidates, key=lambda labels: -labels.nunique()):
+        linked = linked_by_any(group_ids, codes_of(normalised_labels(labels.to_numpy())))
+        levels = codes_of(linked[rows])
+        smaller_groups = codes_of(group_ids[rows])
+        n_levels = count_codes(levels)
+        largest_share = np.bincount(levels).max() / len(rows)
+        adds_nothing = n_levels == count_codes(smaller_groups) or levels.tobytes() in tried
+        tried.add(levels.tobytes())
+        if adds_nothing or largest_share > _MAX_SHARE_OF_ONE_LEVEL:
+            continue
+        if all(_is_a_class_of(levels, values) for values in lab_values.T):
+            continue
+        is_labelled = np.isin(linked[rows], linked[labels.notna().to_numpy()])
+        ratio = effect.error_ratio(levels, smaller_groups, is_labelled)
+        n_groups = len(np.unique(levels[is_labelled]))
+        grouped = GroupColumn(labels.name, linked, n_groups, ratio, labels, int((~is_labelled).sum()))
+        is_few = n_levels < _MIN_LEVELS or largest_share > _MAX_SHARE_TO_HOLD_OUT
+        is_large = len(rows) / n_levels > _MAX_SAMPLES_PER_LEVEL
+        if is_few or (is_large and found.held_out):
+            if ratio >= _MIN_RATIO_TO_REPORT:
+                found.large.append(grouped)
+        elif ratio >= _MIN_RATIO_TO_HOLD_OUT:
+            found.held_out.append(grouped)
+            group_ids = linked
+    found.large = sorted(found.large, key=lambda column: -(column.ratio or 1))[:_MAX_LARGE_COLUMNS]
+    return found
 
 
-def _lab_values_to_predict(lab: list[pd.Series], target: Target | None) -> tuple[Array, Array]:
+def _try_clusters(
+    spectra: Array, group_ids: Array, rows: Array, effect: GroupEffect | None
+) -> list[GroupColumn]:
+    """The last resort. Without lab values there is no `effect` to test, and clear clusters suffice."""
+    clusters = cluster_codes(coarse_spectra(spectra)[first_rows(group_ids)])
+    if clusters is None:
+        return []
+    linked = clusters[group_ids]
+    if effect is None:
+        return [GroupColumn(_CLUSTERS, linked, count_codes(linked), None)]
+    levels = codes_of(linked[rows])
+    ratio = effect.error_ratio(levels, codes_of(group_ids[rows]), np.ones(len(rows), bool))
+    if ratio < _MIN_RATIO_TO_HOLD_OUT:
+        return []
+    return [GroupColumn(_CLUSTERS, linked, count_codes(levels), ratio)]
+
+
+def _lab_values_to_predict(lab: list[pd.Series], target: Target | None, n_rows: int) -> tuple[Array, Array]:
     """The target or else the likeliest measurements, in columns; and a mask of the rows that have them."""
     if target is not None:
         return target.columns[:, :_MAX_LAB_VALUES], target.has_value
     filled = [column for column in measurements_among(lab) if column.notna().mean() >= _MIN_SHARE_WITH_VALUES]
-    with_decimals = [column for column in filled if (column.dropna() % 1).any()]
+    with_decimals = [column for column in filled if has_decimals(column)]
     finest_first = sorted(with_decimals or filled, key=lambda column: -column.nunique())
     if not finest_first:
-        return np.empty((len(lab[0]), 0)), np.zeros(len(lab[0]), bool)
+        return np.empty((n_rows, 0)), np.zeros(n_rows, bool)
     values = np.column_stack(
         [column.to_numpy(float, na_value=np.nan) for column in finest_first[:_MAX_LAB_VALUES]]
     )

@@ -9,10 +9,11 @@ import pandas as pd
 from spectra._utils.arrays import Array
 from spectra._utils.codes import agreeing_in_all, codes_of, linked_by_any
 from spectra._utils.ids import spelled_alike
-from spectra._utils.messages import format_list, quoted, warn
+from spectra._utils.messages import format_count, format_list, quoted, warn
 from spectra.samples.alignment import align, ids_to_match, sample_ids
-from spectra.samples.columns import normalised_labels, resolve_names
-from spectra.samples.group_search import FoundGroups, find_groups
+from spectra.samples.columns import is_column_names, normalised_labels, resolve_names
+from spectra.samples.group_search import FoundGroups, GroupColumn, find_groups
+from spectra.samples.labels import stated_labels
 from spectra.samples.replicates import Replicates, find_replicates
 from spectra.samples.targets import Target
 
@@ -30,6 +31,7 @@ class Grouping:
     stated_ids: Array
     is_stated: bool = False
     found: FoundGroups = field(default_factory=FoundGroups)
+    stated_labels: pd.Series | None = None
 
     @property
     def sample_codes(self) -> Array:
@@ -43,27 +45,53 @@ class Grouping:
         """What was found. A statistical test holds nothing out, and only mentions the groups."""
         notes = list(self.replicates.notes)
         for column in self.found.held_out:
-            name = quoted(column.name)
-            evidence = (
-                f"in a quick model, errors on new ones were {column.ratio:.1f} times those within known ones"
-            )
-            if held_out:
-                notes.append(
-                    f"The {column.n_groups:,} groups of {name} were each held out together: {evidence}. Give "
-                    "groups= to choose others, or groups=False for none."
-                )
-            else:
-                notes.append(
-                    f"Samples that share {name} are alike, but count here as independent. If they are not, "
-                    "the p-values are too small."
-                )
-        for column in self.found.large if held_out else ():
-            notes.append(
-                f"The main figures hold within the {column.n_groups:,} known groups of "
-                f"{quoted(column.name)}. In a "
-                f"quick model, errors on a new one were {column.ratio:.1f} times as large."
-            )
+            if not held_out:
+                notes.append(_note_on_dependence(column))
+                continue
+            notes.append(_note_on_held_out(column))
+            if column.n_blank:
+                notes.append(_note_on_blanks(column))
+        if held_out:
+            notes += [note_on_large_groups(column) for column in self.found.large]
         return tuple(notes)
+
+    def labels(self) -> list[pd.Series]:
+        """The labels of the groups that are held out, as far as they have a name."""
+        labels = [self.stated_labels, *(column.labels for column in self.found.held_out)]
+        return [column for column in labels if column is not None]
+
+
+def _note_on_held_out(column: GroupColumn) -> str:
+    evidence = "they may be scans of one soil"
+    if column.ratio is not None:
+        evidence = (
+            f"in a quick model, errors on new ones were {column.ratio:.1f} times those within known ones"
+        )
+    return (
+        f"The {column.n_groups:,} groups of {quoted(column.name)} were each held out together: {evidence}. "
+        "Give groups= to choose others, or groups=False for none."
+    )
+
+
+def _note_on_blanks(column: GroupColumn) -> str:
+    return (
+        f"There is a blank in {quoted(column.name)} for {format_count(column.n_blank, 'sample')}, which "
+        "could not be held out with their groups. The errors may be too small: fill in the blanks."
+    )
+
+
+def _note_on_dependence(column: GroupColumn) -> str:
+    alike = f"Samples that share {quoted(column.name)} are alike"
+    if column.labels is None:
+        alike = f"The spectra form {column.n_groups:,} tight clusters"
+    return f"{alike}, but count here as independent. If they are not, the p-values are too small."
+
+
+def note_on_large_groups(column: GroupColumn) -> str:
+    return (
+        f"The main figures hold within the {column.n_groups:,} known groups of {quoted(column.name)}. In a "
+        f"quick model, errors on a new one were {column.ratio:.1f} times as large."
+    )
 
 
 def find_grouping(
@@ -77,13 +105,15 @@ def find_grouping(
     if groups is False:
         return Grouping(replicates, replicates.inseparable, by_id, by_id)
     if groups is None:
-        found = find_groups(X, replicates, target)
+        found = find_groups(X, replicates, target, ids)
         group_ids = found.held_out[-1].group_ids if found.held_out else replicates.inseparable
         return Grouping(replicates, group_ids, by_id, by_id, found=found)
     stated_ids = linked_by_any(by_id, _stated_codes(X, groups, ids, target))
-    return Grouping(
-        replicates, linked_by_any(replicates.inseparable, stated_ids), by_id, stated_ids, is_stated=True
-    )
+    group_ids = linked_by_any(replicates.inseparable, stated_ids)
+    grouping = Grouping(replicates, group_ids, by_id, stated_ids, is_stated=True)
+    if isinstance(groups, str) or is_column_names(groups, X):
+        grouping.stated_labels = stated_labels(resolve_names(groups, X))
+    return grouping
 
 
 def _stated_codes(X: Any, groups: Any, ids: pd.Index, target: Target | None) -> Array:

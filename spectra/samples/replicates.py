@@ -15,10 +15,11 @@ import pandas as pd
 from spectra._utils.arrays import Array, first_rows
 from spectra._utils.codes import agreeing_in_all, codes_of, codes_of_pairs, count_codes, linked_by_any
 from spectra._utils.ids import id_columns
-from spectra._utils.messages import quoted
+from spectra._utils.messages import note_on_samples, quoted
 from spectra.quality.features import coarse_spectra, shape_features
 from spectra.quality.twins import NO_PAIRS, copy_codes, pairs_in_tight_clusters, pairs_with_equal_values
 from spectra.samples.columns import MIN_DISTINCT_VALUES, lab_columns, measurements_among, spectral_values
+from spectra.samples.labels import has_decimals, stems_of_names
 
 # The share of repeated rows that must agree, which leaves room for a typing error.
 _MIN_AGREEMENT = 0.9
@@ -54,39 +55,58 @@ def find_replicates(
     spectra = spectral_values(X)
     if spectra is None or len(spectra) < 2:
         return found
-    search = _Search(spectra, lab_columns(X), list(values), are_targets)
+    search = _Search(spectra, ids, lab_columns(X), list(values), are_targets)
 
     has_enough_bands = spectra.shape[1] >= _MIN_BANDS
     if has_enough_bands:
         _merge(found, copy_codes(spectra), search, "have the very same spectrum")
     column = search.column_of_samples(found.sample_codes)
     if column is not None:
-        _merge(
-            found, search.codes_from(column), search, f"share {quoted(column.name)} and have one lab value"
-        )
+        evidence = f"share {quoted(column.name)} and have one lab value"
+        _merge(found, search.codes_from(column), search, evidence, name_rows=False)
     if has_enough_bands:
-        _merge(found, search.alike_spectra(found.sample_codes), search, "are too alike to be different soils")
+        alike = search.alike_spectra(found.sample_codes)
+        if search.may_be_layers(alike):
+            found.inseparable = linked_by_any(found.inseparable, alike)
+            found.notes += ("Rows that look alike and share some of their lab values were kept together.",)
+        else:
+            _merge(found, alike, search, "are too alike to be different soils")
     return found
 
 
-def _merge(found: Replicates, codes: Array, search: "_Search", evidence: str) -> None:
+def _merge(
+    found: Replicates, codes: Array, search: "_Search", evidence: str, *, name_rows: bool = True
+) -> None:
     if count_codes(codes) == len(codes):
         return
     sample_codes = linked_by_any(found.sample_codes, agreeing_in_all(codes, *search.value_codes))
     inseparable = linked_by_any(found.inseparable, codes)
     if count_codes(sample_codes) < count_codes(found.sample_codes):
-        found.notes += (f"Rows that {evidence} count as scans of one sample.",)
+        note = f"Rows that {evidence} count as scans of one sample"
+        joined = _joined_ids(search.ids, found.sample_codes, sample_codes)
+        found.notes += (note_on_samples(f"{note}: ", joined, ".") if name_rows else f"{note}.",)
     elif count_codes(inseparable) < count_codes(found.inseparable):
-        found.notes += (f"Rows that {evidence} were kept together.",)
+        note = f"Rows that {evidence} were kept together"
+        joined = _joined_ids(search.ids, found.inseparable, inseparable)
+        found.notes += (note_on_samples(f"{note}: ", joined, ".") if name_rows else f"{note}.",)
     found.sample_codes = sample_codes
     found.inseparable = inseparable
+
+
+def _joined_ids(ids: pd.Index, before: Array, after: Array) -> list[Any]:
+    """The ids of the rows that have gained company, with those of one sample side by side."""
+    rows = np.flatnonzero(np.bincount(after)[after] > np.bincount(before)[before])
+    return ids[rows[np.argsort(after[rows], kind="stable")]].unique().tolist()
 
 
 class _Search:
     """`witnesses` are the lab measurements that can show rows to be one sample."""
 
-    def __init__(self, spectra: Array, lab: pd.DataFrame, values: list[pd.Series], are_targets: bool) -> None:
+    def __init__(
+        self, spectra: Array, ids: pd.Index, lab: pd.DataFrame, values: list[pd.Series], are_targets: bool
+    ) -> None:
         self.spectra = spectra
+        self.ids = ids
         self.values = values
         self.are_targets = are_targets
         self.lab = [column for _, column in lab.items()]
@@ -105,13 +125,13 @@ class _Search:
         return coarse_spectra(self.spectra)
 
     def column_of_samples(self, sample_codes: Array) -> pd.Series | None:
-        """A column that names each scan's sample. Its name is only a hint."""
+        """A column, or the stem of a name, that names each scan's sample. Its name is only a hint."""
         hinted = list(id_columns([column.name for column in self.lab], 2))
         rows = first_rows(sample_codes)
         likeliest_first = sorted(
             self.lab, key=lambda column: (column.name not in hinted, column.dtype.kind == "f")
         )
-        for column in likeliest_first:
+        for column in likeliest_first + stems_of_names(self.lab, self.ids):
             if self._names_samples(column, rows, is_hinted=column.name in hinted):
                 return column
         return None
@@ -152,9 +172,20 @@ class _Search:
         for witness in finest_first[:_MAX_MEASUREMENTS_TRIED]:
             pairs = self._alike_pairs(witness, rows)
             if len(pairs) and self._most_witnesses_agree(pairs):
-                pairs = self._alike_pairs(self._lab_record(witness, pairs), rows)
-                return codes_of_pairs(pairs, len(sample_codes))
+                return self._by_lab_record(witness, pairs, rows)
         return np.arange(len(sample_codes))
+
+    def may_be_layers(self, codes: Array) -> bool:
+        """Whether the rows of a code differ in a measurement, where no target says which one counts.
+
+        Layers that share their coordinates then look like scans that each have their own moisture.
+        """
+        if self.values or count_codes(codes) == len(codes):
+            return False
+        firsts = first_rows(codes)[codes]
+        others = np.flatnonzero(firsts != np.arange(len(codes)))
+        pairs = np.column_stack([firsts[others], others])
+        return any(has_decimals(witness) and not _mostly_agree(witness, pairs) for witness in self.witnesses)
 
     def _alike_pairs(self, witness: pd.Series, rows: Array) -> Array:
         lab_values = witness.to_numpy(float, na_value=np.nan)
@@ -167,15 +198,25 @@ class _Search:
         """The layers of a profile share their coordinates, but not their analyses."""
         return bool(np.mean([_mostly_agree(witness, pairs) for witness in self.witnesses]) >= 0.5)
 
-    def _lab_record(self, witness: pd.Series, pairs: Array) -> pd.Series:
-        """Ranks of the witness together with the other measurements on which the pairs agree.
+    def _by_lab_record(self, witness: pd.Series, pairs: Array, rows: Array) -> Array:
+        """Codes from the witness together with the other measurements on which the pairs agree.
 
-        Several rounded values tell soils apart better than one.
+        Several rounded values tell soils apart better than one. But the layers of a profile share its
+        coordinates or number, and are alike. So rows must also stand out among controls that share those
+        too, as they do when the witness sorts last.
         """
-        agreeing = [column for column in measurements_among(self.lab) if _mostly_agree(column, pairs)]
-        record = pd.DataFrame(dict(enumerate(column.to_numpy() for column in [witness, *agreeing])))
-        ranks = record.groupby(list(record.columns), dropna=False).ngroup()
-        return ranks.where(witness.notna().to_numpy())
+        others = [column for column in measurements_among(self.lab) if column.name != witness.name]
+        agreeing = [column for column in others if _mostly_agree(column, pairs)]
+        n_rows = len(witness)
+        if not agreeing:
+            return codes_of_pairs(pairs, n_rows)
+        codings = []
+        for columns in ([witness, *agreeing], [*agreeing, witness]):
+            record = pd.DataFrame(dict(enumerate(column.to_numpy() for column in columns)))
+            ranks = record.groupby(list(record.columns), dropna=False).ngroup()
+            alike = self._alike_pairs(ranks.where(witness.notna().to_numpy()), rows)
+            codings.append(codes_of_pairs(alike, n_rows))
+        return agreeing_in_all(*codings)
 
 
 def _mostly_agree(column: pd.Series, pairs: Array) -> bool:

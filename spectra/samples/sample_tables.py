@@ -120,7 +120,7 @@ def _grouping_of(tables: dict[str, Any], ids: pd.Index) -> Grouping:
             if spectral_values(table) is None:
                 values += [column for _, column in pd.DataFrame(table).items()]
     replicates = find_replicates(spectra, ids, values)
-    found = find_groups(spectra, replicates, None)
+    found = find_groups(spectra, replicates, None, ids)
     # A column that is in the model is allowed for.
     found.held_out = [
         column for column in found.held_out if column.name not in [value.name for value in values]

@@ -11,6 +11,7 @@ from spectra.base.assessment import Assessment
 from spectra.base.intervals import Intervals
 from spectra.base.predictor import Predictor
 from spectra.base.saving import MODEL
+from spectra.base.seen_groups import SharedGroups
 from spectra.base.seen_samples import SeenSamples
 from spectra.core.input_spec import InputSpec
 from spectra.core.spectra import Spectra
@@ -217,6 +218,9 @@ class BandEquation(Result, Predictor):
 
     def _find_seen(self, X: Any, data: TrainingRows) -> Array:
         return self._seen.find_in(self._input_spec.conform(X, "validate").values, data)
+
+    def _find_shared_groups(self, X: Any, lab: pd.DataFrame) -> list[SharedGroups]:
+        return self._seen.find_groups_in(self._input_spec.conform(X, "validate").values, lab)
 
     def _title(self) -> str:
         return f"{self.equation_}, where X is {self.name} at that band in {self._input_spec.unit}"

@@ -9,14 +9,17 @@ import pandas as pd
 
 from spectra._utils.arrays import Array
 from spectra._utils.codes import codes_of
-from spectra._utils.messages import quoted
+from spectra._utils.messages import quoted, warn
 from spectra.samples.folds import assign_folds
+from spectra.samples.grouping import note_on_large_groups
 from spectra.samples.training_rows import TrainingRows
 from spectra.validation.refit import Fold, refit_in_folds
 from spectra.validation.result import score
 
 _MIN_TRAINING_ROWS = 10
 _MAX_FOLDS = 10
+# Whoever takes the main figures for those of a new field is then badly misled.
+_MIN_RATIO_TO_WARN = 2
 
 
 def other_scores(
@@ -44,5 +47,7 @@ def other_scores(
         ungrouped = replace(data, grouping=replace(grouping, group_ids=replicates_only))
         add(f"within known {quoted(grouping.found.held_out[0].name)}", ungrouped, replicates_only)
     for column in grouping.found.large:
+        if (column.ratio or 1) >= _MIN_RATIO_TO_WARN:
+            warn(note_on_large_groups(column))
         add(f"across {quoted(column.name)}", data, column.group_ids)
     return pd.DataFrame(scores).T if scores else None

@@ -73,7 +73,8 @@ class Validation(Result):
         self.method = "Independent set" if folds is None else f"Held out, {len(folds)} folds"
         self.notes = data.notes(averaged=False)
         if data.n_samples < len(data.y):
-            self.notes += ("Errors are those of single scans; a sample's scans were held out together.",)
+            together = "" if folds is None else "; a sample's scans were held out together"
+            self.notes += (f"Errors are those of single scans{together}.",)
 
     @property
     def predictions(self) -> pd.Series:

@@ -126,3 +126,9 @@ def test_the_public_profiles_are_found_and_their_countries_reported(shared):
     found = training_rows(soils, "ph").grouping.found
     assert [column.name for column in found.held_out] == ["xyz"]
     assert "country" in [column.name for column in found.large]
+
+
+def test_much_larger_errors_on_a_new_field_raise_a_warning():
+    fields = invented_soils(135, group_size=15, group_effect=0.4)
+    with pytest.warns(sp.SpectraWarning, match="within the 9 known groups of 'profile'"):
+        sp.cross_validate(sp.PLS(5), fields, "som", cv=3)

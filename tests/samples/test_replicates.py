@@ -154,3 +154,38 @@ def test_the_public_set_with_replicates(shared, change):
     assert same_partition(training_rows(scans, "tc").sample_codes, soil)
     assert not set(soil[calibration]) & set(soil[validation])
     assert sp.rda(scans, "tc").df_residual == 92
+
+
+def uniform_profiles():
+    """Layers are alike, and neighbours in a profile often share a rounded pH. The last is scanned again."""
+    rng = np.random.default_rng(0)
+    profile = np.arange(240) // 6
+    slopes = rng.normal(size=(40, 60))[profile] + rng.normal(0, 0.3, (240, 60))
+    ph = (rng.uniform(4, 8, 40)[profile] + rng.normal(0, 0.3, 240)).round(1)
+    samples = pd.DataFrame({"ph": ph, "lat": rng.uniform(40, 50, 40)[profile]}).rename(index="L{}".format)
+    soils = sp.Spectra(0.5 + slopes.cumsum(axis=1) / 200, np.arange(400, 1000, 10), samples=samples)
+    again = soils[-1:].replace(values=soils.values[-1:] + 1e-6, samples=samples[-1:].set_axis(["again"]))
+    return soils.replace(
+        values=np.vstack([soils.values, again.values]), samples=pd.concat([samples, again.samples])
+    )
+
+
+def test_coordinates_make_no_replicates_of_layers_and_the_note_names_the_rows():
+    data = training_rows(uniform_profiles(), "ph")
+    assert data.n_samples == 240
+    assert data.notes()[0].endswith("one sample: 'L239', 'again'.")
+
+
+@pytest.mark.parametrize(("third_layer", "n_samples"), [(0.03, 101), (1, 100)])
+def test_a_near_copy_counts_only_if_no_layer_of_another_value_is_nearly_as_near(third_layer, n_samples):
+    rng = np.random.default_rng(0)
+    slopes = rng.normal(size=(101, 60))
+    slopes[1] = slopes[0] + rng.normal(0, 0.02, 60)
+    slopes[50] = slopes[0] + rng.normal(0, third_layer, 60)
+    assert training_rows(slopes.cumsum(axis=1), np.arange(101.0).clip(min=1)).n_samples == n_samples
+
+
+def test_without_a_target_layers_that_share_coordinates_stay_together_as_samples_of_their_own():
+    grouping = find_grouping(uniform_profiles()[:240])
+    assert same_partition(grouping.sample_codes, np.arange(240))
+    assert same_partition(grouping.group_ids, np.arange(240) // 6)

@@ -56,3 +56,8 @@ def test_another_scan_of_a_training_soil_is_known(coarse):
     )
     with pytest.warns(sp.SpectraWarning, match="were in the model's fit"):
         assert sp.validate(model, renamed(again), "som").method == "Not independent"
+
+
+def test_nothing_is_said_to_be_held_out_of_an_independent_set(coarse):
+    model = sp.PLS(3).fit(coarse[:60], "som")
+    assert sp.validate(model, thrice(coarse[60:]), "som").notes == ("Errors are those of single scans.",)

@@ -41,7 +41,7 @@ def test_only_replicates_bring_the_note_on_single_scans(coarse):
     ("n_seen", "n_samples", "method"),
     [
         (1, 10, "Not independent"),
-        (1, 50, "Independent set"),
+        (1, 50, "Independent but for 1 sample"),
         (2, 50, "Not independent"),
     ],
 )

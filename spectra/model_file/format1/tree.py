@@ -69,7 +69,7 @@ def target(state: Tree) -> Tree:
 
 
 def seen_samples(state: Tree) -> Tree:
-    return {"id_checksums": state["fingerprints_"], "probes": None, "lab_values": None}
+    return {"id_checksums": state["fingerprints_"], "probes": None, "lab_values": None, "groups": []}
 
 
 def regressor_fit(state: Tree) -> Tree:
