@@ -4,14 +4,12 @@ Bayes' rule weighs an honest error, which has heavy tails, against a slipped dec
 "missing", a number that is simply wild, and the value of another sample.
 """
 
-import re
-
 import numpy as np
 from scipy import special
 
 from spectra._utils.arrays import Array
-from spectra._utils.missing import MISSING_CODES
-from spectra.quality.value_scales import PowerScale, ordinary_values
+from spectra.quality.missing_codes import lone_zeros, looks_like_code
+from spectra.quality.value_scales import PowerScale
 
 _DEGREES_OF_FREEDOM = 4
 # How often each mistake is made, before the evidence. A slip is named by the factor that it puts on a value.
@@ -21,11 +19,11 @@ _PRIOR_OF_WILD = 1e-3
 _PRIOR_OF_SWAP = 5e-3
 # Wild numbers are spread evenly over so many units of their natural logarithm.
 _WILD_RANGE = 20
-_CODE = re.compile(r"-?9{2,}(\.9+)?|-9(\.9+)?|-1")
-# A sure code lies this many times the range of the ordinary values outside it.
-_CODE_DISTANCE = 3
 # A typed value stands for this share of the values' standard deviation.
 _RESOLUTION = 0.05
+# The priors count for as much as this many values of the set at hand.
+_WEIGHT_OF_PRIORS = 50
+_RATE_ROUNDS = 5
 
 HONEST = "honest"
 SWAP = "far from what the spectrum predicts, as if swapped with another sample's"
@@ -39,37 +37,22 @@ def _slip_name(factor: float) -> str:
 
 
 EXPLANATIONS = (HONEST, SWAP, CODE, WILD, *(_slip_name(factor) for factor in _PRIOR_OF_SLIP))
-
-
-def _looks_like_code(y: Array) -> Array:
-    is_code = (y <= -1) | (y >= 99)
-    is_code[is_code] = [bool(_CODE.fullmatch(f"{value:.9g}")) for value in y[is_code].tolist()]
-    return is_code
-
-
-def sure_codes(y: Array) -> Array:
-    """Mask of numbers such as -99 and 9999 that lie far from all other values, however many there are."""
-    is_code = _looks_like_code(y)
-    if is_code.all():
-        return np.isin(y, MISSING_CODES)
-    others = ordinary_values(y[~is_code])
-    reach = _CODE_DISTANCE * np.ptp(others)
-    is_far = (y < others.min() - reach) | (y > others.max() + reach)
-    is_only_negative = (y < 0) & (others.min() > 0) & (y[~is_code].min() >= 0)
-    return is_code & (is_far | is_only_negative | np.isin(y, MISSING_CODES))
+FIRST_MISTAKE = EXPLANATIONS.index(CODE)
+# The mistakes that a whole batch can share.
+_SHARED = [FIRST_MISTAKE, *range(EXPLANATIONS.index(WILD) + 1, len(EXPLANATIONS))]
 
 
 class Explanations:
     """For the values `y` of one set. All but the honest error and the slips can be worked out at once."""
 
-    def __init__(self, y: Array, scale: PowerScale) -> None:
+    def __init__(self, y: Array, ordinary: Array, scale: PowerScale) -> None:
         self.scale = scale
         self.factors = np.array([1, *_PRIOR_OF_SLIP])
-        ordinary = ordinary_values(y)
         spread = ordinary.std() or 1
 
-        is_code = _looks_like_code(y)
-        as_code = np.where(is_code, np.log(_PRIOR_OF_CODE / (_RESOLUTION * spread)), -np.inf)
+        as_code = np.where(looks_like_code(y), np.log(_PRIOR_OF_CODE / (_RESOLUTION * spread)), -np.inf)
+        # Unlike -99, an exact 0 is also what an honest small value is rounded to, so it proves less.
+        as_code[lone_zeros(y)] = np.log(_PRIOR_OF_CODE / spread)
         as_wild = np.log(_PRIOR_OF_WILD / (_WILD_RANGE * (np.abs(y) + spread)))
         z = scale.forward(ordinary)
         standard = (scale.forward(y) - z.mean()) / (z.std() or 1)
@@ -80,13 +63,28 @@ class Explanations:
         self._true_z = scale.forward(true_values)
         priors = np.array([1, *_PRIOR_OF_SLIP.values()])
         self._log_weights = np.log(priors / self.factors) + scale.log_slope(true_values)
+        # No slip of the decimal point makes 0 of another number.
+        self._log_weights[y == 0, 1:] = -np.inf
 
-    def log_probabilities(self, expected_z: Array, error_scales: Array) -> Array:
+    def log_densities(self, expected_z: Array, error_scales: Array) -> Array:
         """(rows, EXPLANATIONS), given each row's prediction and the size of its honest error."""
         standard_errors = (self._true_z - expected_z[:, None]) / error_scales[:, None]
         by_spectrum = self._log_weights + _log_student(standard_errors) - np.log(error_scales)[:, None]
-        joint = np.column_stack([by_spectrum[:, 0], self._whatever_the_spectrum, by_spectrum[:, 1:]])
-        return special.log_softmax(joint, axis=1)
+        return np.column_stack([by_spectrum[:, 0], self._whatever_the_spectrum, by_spectrum[:, 1:]])
+
+
+def with_rates_of_this_set(log_densities: Array) -> Array:
+    """The same densities, with each slip and code as common as it is among the other rows (by EM)."""
+    priors = np.array([_PRIOR_OF_CODE, *_PRIOR_OF_SLIP.values()])
+    total_weight = _WEIGHT_OF_PRIORS + len(log_densities) - 1
+    updated = log_densities.copy()
+    for _ in range(_RATE_ROUNDS):
+        probabilities = special.softmax(updated, axis=1)[:, _SHARED]
+        counts_in_others = probabilities.sum(axis=0) - probabilities
+        rates = (_WEIGHT_OF_PRIORS * priors + counts_in_others) / total_weight
+        updated[:, _SHARED] = log_densities[:, _SHARED] + np.log(rates / priors)
+        updated[:, 0] = log_densities[:, 0] + np.log1p(-rates.sum(axis=1))
+    return updated
 
 
 def _log_student(x: Array) -> Array:

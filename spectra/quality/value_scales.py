@@ -13,6 +13,9 @@ _SHIFT_SHARE = 0.1
 _MAX_NEGATIVE_SHARE = 0.1
 # The choice looks at values drawn in to these percentiles, so that mistakes do not make it.
 _ORDINARY_PERCENTILES = (3, 97)
+# Rounding alone gives one value to no more than this share of the samples or, in a small set, this many.
+_HEAP_SHARE = 0.2
+_MAX_CHANCE_TIES = 4
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,16 @@ def ordinary_values(y: Array) -> Array:
     low = np.percentile(y, _ORDINARY_PERCENTILES[0], method="higher")
     high = np.percentile(y, _ORDINARY_PERCENTILES[1], method="lower")
     return y.clip(low, high)
+
+
+def heaped(y: Array) -> Array:
+    """Mask of the lowest or highest value, if very many have it, as the zeros of carbonate do."""
+    distinct, counts = np.unique(y, return_counts=True)
+    commonest = distinct[counts.argmax()]
+    ordinary = ordinary_values(y)
+    is_at_an_end = not ordinary.min() < commonest < ordinary.max()
+    is_heap = is_at_an_end and counts.max() > max(_MAX_CHANCE_TIES, _HEAP_SHARE * len(y))
+    return (y == commonest) & is_heap
 
 
 def best_scale(process: QuickGP, y: Array) -> PowerScale:
