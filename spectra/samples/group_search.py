@@ -31,6 +31,9 @@ _MAX_SHARE_OF_ONE_LEVEL = 0.8
 _MAX_LARGE_COLUMNS = 2
 _MAX_LAB_VALUES = 3
 _MIN_SHARE_WITH_VALUES = 0.7
+# Searching more rows for clusters would double the time of a PLS fit, so their first rows must show some.
+_MAX_ROWS_ALWAYS_SEARCHED = 900
+_N_TRIAL_ROWS = 300
 _CLUSTERS = DerivedName("look-alike scans")
 
 
@@ -116,7 +119,11 @@ def _try_clusters(
     spectra: Array, group_ids: Array, rows: Array, effect: GroupEffect | None
 ) -> list[GroupColumn]:
     """The last resort. Without lab values there is no `effect` to test, and clear clusters suffice."""
-    clusters = cluster_codes(coarse_spectra(spectra)[first_rows(group_ids)])
+    firsts = first_rows(group_ids)
+    is_long = effect is not None and len(firsts) > _MAX_ROWS_ALWAYS_SEARCHED
+    if is_long and cluster_codes(coarse_spectra(spectra[firsts[:_N_TRIAL_ROWS]])) is None:
+        return []
+    clusters = cluster_codes(coarse_spectra(spectra)[firsts])
     if clusters is None:
         return []
     linked = clusters[group_ids]

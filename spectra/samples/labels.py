@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spectra._utils.arrays import Array
+from spectra._utils.arrays import Array, evenly_spaced
 from spectra._utils.messages import quoted
 
 # What follows the last separator, or else one letter after a number, as in "12a".
@@ -18,6 +18,7 @@ _STEM = re.compile(r"(.*[^\W_])[\W_]+[^\W_]+\W*|(.*\d)[^\W\d_]")
 _MAX_PARTS_DROPPED = 2
 # One or two stems are the prefixes of a project or a laboratory.
 _MIN_STEMS = 3
+_N_TRIAL_NAMES = 100
 # A column of words is a column of names if it has a different one for over this share of the rows.
 _MIN_SHARE_OF_NAMES = 0.5
 _MAX_DECIMALS = 8
@@ -71,6 +72,8 @@ def stems_of_names(lab: list[pd.Series], ids: pd.Index) -> list[pd.Series]:
     """The ids, and any columns of names, without their last parts: "AU 6" from "AU 6_2"."""
     stems = []
     for names in _name_columns(lab, ids):
+        if not _has_several_stems(names):
+            continue
         n_names = names.nunique()
         if n_names <= _MIN_SHARE_OF_NAMES * len(names) and names.name is not None:
             continue
@@ -97,6 +100,12 @@ def _name_columns(lab: list[pd.Series], ids: pd.Index) -> list[pd.Series]:
     """The ids have no name."""
     columns = [pd.Series(ids.array, name=None), *lab]
     return [column for column in columns if column.dtype.kind == "O"]
+
+
+def _has_several_stems(names: pd.Series) -> bool:
+    """A quick look at a few names spares most sets the work on all."""
+    some_names = map(str, names.iloc[evenly_spaced(len(names), _N_TRIAL_NAMES)].tolist())
+    return len({_stem(name) for name in some_names if _stem(name) != name}) >= _MIN_STEMS
 
 
 def _stems(names: pd.Series) -> Iterator[pd.Series]:
