@@ -1,6 +1,6 @@
 """The lab values that a model is to predict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from spectra._utils.arrays import Array
-from spectra._utils.messages import quoted
-from spectra._utils.missing import MISSING_CODES, detection_limit, limit_column
+from spectra._utils.messages import format_list, quoted
+from spectra._utils.missing import detection_limit, limit_column
 from spectra.core.frames import frame_numbers
 from spectra.core.spectra import Spectra
+from spectra.quality.missing_codes import plain_codes
 from spectra.samples.alignment import align, ids_of, ids_to_match
 from spectra.samples.columns import lab_columns, resolve_names
+from spectra.samples.upper_limits import upper_limit, upper_limit_column, values_above_limits
 
 _TRANSFORMS: dict[str, Callable[[Array], Array]] = {
     "log10({})": np.log10,
@@ -27,12 +29,14 @@ _TRANSFORMS: dict[str, Callable[[Array], Array]] = {
 class Target:
     """`values` has an entry for each row, or a column for each of several `names`. NaN is a missing value.
 
-    Where `is_below_limit`, the value is half of the detection limit.
+    Where `is_below_limit`, the value is half of the detection limit. Where `is_above_limit`, it is an
+    estimate of the median above that limit.
     """
 
     values: Array
     names: list[Any]
     is_below_limit: Array
+    is_above_limit: Array
 
     @property
     def columns(self) -> Array:
@@ -49,7 +53,7 @@ class Target:
 def find_target(X: Any, target: Any, *, allow_codes: bool = False) -> Target:
     """Resolve a column name, a list of names, or values, against the rows of `X`.
 
-    Codes such as -9999 are refused, unless the caller deals with them itself.
+    Codes such as -99 are refused, unless the caller deals with them itself.
     """
     if target is None:
         raise ValueError(
@@ -65,28 +69,45 @@ def find_target(X: Any, target: Any, *, allow_codes: bool = False) -> Target:
     names = []
     values = np.empty((len(ids), len(columns)))
     is_below_limit = np.zeros(values.shape, bool)
+    is_above_limit = np.zeros(values.shape, bool)
     for number, column in enumerate(columns):
-        name, values[:, number], is_below_limit[:, number] = _read_column(column.set_axis(ids), lab)
-        names.append(name)
-    _refuse_missing_codes(values, names, ids, () if allow_codes else MISSING_CODES)
-    return Target(values[:, 0] if is_one_column else values, names, np.asarray(is_below_limit.any(axis=1)))
+        found = _read_column(column.set_axis(ids), lab)
+        _refuse_missing_codes(found, ids, allow_codes)
+        names += found.names
+        values[:, number] = found.values
+        is_below_limit[:, number] = found.is_below_limit
+        is_above_limit[:, number] = found.is_above_limit
+    return Target(
+        values[:, 0] if is_one_column else values,
+        names,
+        np.asarray(is_below_limit.any(axis=1)),
+        np.asarray(is_above_limit.any(axis=1)),
+    )
 
 
-def _read_column(column: pd.Series, lab: pd.DataFrame) -> tuple[Any, Array, Array]:
-    """A true name for the column, its numbers, and a mask of those that stand for a value below a limit."""
+def _read_column(column: pd.Series, lab: pd.DataFrame) -> Target:
+    """One column under its true name, with stand-ins for the values beyond a limit."""
+    upper_limits = np.full(len(column), np.nan)
     limits = np.full(len(column), np.nan)
     if column.dtype.kind in "iuf":
         values = column.to_numpy(float, na_value=np.nan)
     else:
         limits = np.array([detection_limit(cell) for cell in column])
-        values = frame_numbers(column.mask(limits >= 0).to_frame())[:, 0]
+        upper_limits = np.array([upper_limit(cell) for cell in column])
+        values = frame_numbers(column.mask((limits >= 0) | (upper_limits >= 0)).to_frame())[:, 0]
     name = column.name
     if name in lab and getattr(lab[name], "dtype", np.dtype(object)).kind in "iuf":
         name = _true_name(name, values, lab[name].to_numpy(float, na_value=np.nan))
     if limit_column(name) in lab:
         limits = np.fmin(limits, lab[limit_column(name)].to_numpy(float, na_value=np.nan))
     is_below_limit = (limits >= 0) & (np.isnan(values) | (values == limits / 2))
-    return name, np.where(is_below_limit, limits / 2, values), is_below_limit
+    values = np.where(is_below_limit, limits / 2, values)
+
+    if upper_limit_column(name) in lab:
+        upper_limits = np.fmin(upper_limits, lab[upper_limit_column(name)].to_numpy(float, na_value=np.nan))
+    stand_ins = values_above_limits(values, upper_limits)
+    is_above_limit = ~np.isnan(stand_ins)
+    return Target(np.where(is_above_limit, stand_ins, values), [name], is_below_limit, is_above_limit)
 
 
 def _true_name(name: Any, values: Array, lab_values: Array) -> Any:
@@ -119,11 +140,17 @@ def _as_pandas(target: Any) -> pd.Series | pd.DataFrame:
     return pd.DataFrame(values, columns=[f"y{column + 1}" for column in range(values.shape[1])])
 
 
-def _refuse_missing_codes(values: Array, names: list[Any], ids: pd.Index, codes: Sequence[float]) -> None:
-    is_code = np.isinf(values) | np.isin(values, codes)
-    if is_code.any():
-        row, column = np.argwhere(is_code)[0]
-        raise ValueError(
-            f"Sample {quoted(ids[row])} has {values[row, column]:g} for {quoted(names[column])}, "
-            "which is no measurement. Replace it with NaN to leave the sample out."
-        )
+def _refuse_missing_codes(column: Target, ids: pd.Index, allow_codes: bool) -> None:
+    is_code = np.isinf(column.values)
+    if not allow_codes:
+        is_code |= plain_codes(column.values)
+    if not is_code.any():
+        return
+    first, *others = np.flatnonzero(is_code)
+    message = (
+        f"Sample {quoted(ids[first])} has {column.values[first]:g} for {quoted(column.names[0])}, "
+        "which is no measurement. Replace it with NaN to leave the sample out."
+    )
+    if others:
+        message += f" The same goes for {format_list(ids[others])}."
+    raise ValueError(message)

@@ -28,6 +28,7 @@ class TrainingRows:
     y: Array
     names: list[Any]
     is_below_limit: Array
+    is_above_limit: Array
     grouping: Grouping
     n_missing: int = 0
     faulty_ids: tuple[Any, ...] = ()
@@ -68,6 +69,7 @@ class TrainingRows:
             ids=self.ids[rows],
             y=self.y[rows],
             is_below_limit=self.is_below_limit[rows],
+            is_above_limit=self.is_above_limit[rows],
         )
 
     def averaging_by_id(self) -> "TrainingRows":
@@ -102,7 +104,13 @@ class TrainingRows:
         group_ids = self.group_ids[first]
         grouping = Grouping(Replicates(rows, rows), group_ids, rows, group_ids, self.grouping.grouped)
         return TrainingRows(
-            rows, self.ids[first], self.y[first], self.names, self.is_below_limit[first], grouping
+            rows,
+            self.ids[first],
+            self.y[first],
+            self.names,
+            self.is_below_limit[first],
+            self.is_above_limit[first],
+            grouping,
         )
 
     def notes(self, *, averaged: bool = True, held_out: bool = True) -> tuple[str, ...]:
@@ -119,6 +127,14 @@ class TrainingRows:
             notes.append(
                 f"For {count} below a detection limit, half of that limit stands as the measured value."
             )
+        if self.is_above_limit.any():
+            count = format_count(int(self.is_above_limit[self.first_scans].sum()), "sample")
+            stand_ins = [f"{value:.3g}" for value in np.unique(self.y[self.is_above_limit])]
+            estimates = f" ({format_list(stand_ins, quote=False)})" if len(self.names) == 1 else ""
+            notes.append(
+                f"For {count} above a limit, an estimate of their median{estimates} stands as the measured "
+                "value. Predictions and errors above that limit are rough."
+            )
         notes += self.grouping.notes(held_out=held_out)
         if averaged and self.n_samples < len(self.kept):
             notes.append(averaging_note(len(self.kept), self.n_samples))
@@ -127,7 +143,10 @@ class TrainingRows:
 
 def _note_on_faulty(ids: Iterable[Any]) -> str:
     return note_on_samples(
-        "Left out: faulty scans of ", ids, ", which are 0 or below where the others are not."
+        "Left out: faulty scans of ",
+        ids,
+        ", which are 0 or below where the others are not, hold an impossible value, "
+        "or are as white as a reference panel.",
     )
 
 
@@ -161,6 +180,7 @@ def training_rows(
         found.values[kept],
         found.names,
         found.is_below_limit[kept],
+        found.is_above_limit[kept],
         grouping,
         int(n_missing),
         faulty_ids,

@@ -8,6 +8,7 @@ import numpy as np
 from spectra._utils.arrays import Array
 from spectra.samples.folds import folds_for
 from spectra.samples.predictors import predictors
+from spectra.samples.suspect_values import notes_on_scored_values
 from spectra.samples.training_rows import single_target, training_rows
 from spectra.validation.other_scores import other_scores
 from spectra.validation.refit import Fold, refit_in_folds
@@ -35,7 +36,8 @@ def cross_validate(
     spectra : Spectra, DataFrame or array
         The predictors.
     target : str, Series or array
-        A column name, or the lab values. Rows without one are left out.
+        A column name, or the lab values. Rows without one are left out. A code such as -99 is refused, and
+        values that look mistyped are named in a note.
     groups : str, list of str, Series, array or False, optional
         Samples that stay together, such as a profile's. By default they are found from the data. With False,
         only replicates stay together.
@@ -67,9 +69,9 @@ def cross_validate(
     X = data.rows_of(predictors(spectra, target, groups))
     folds = folds_for(data, cv)
     predict = partial(predict_fold, model)
-    result = Validation(
-        data, np.concatenate(refit_in_folds(predict, X, data, folds, n_jobs)), folds, target_unit
-    )
+    predicted = np.concatenate(refit_in_folds(predict, X, data, folds, n_jobs))
+    result = Validation(data, predicted, folds, target_unit)
+    result.notes += notes_on_scored_values(X, data, folds.rows, predicted)
     result.other_scores = other_scores(predict, X, data, len(folds), n_jobs)
     return result
 

@@ -95,8 +95,16 @@ def test_check_and_the_study_name_wrong_values():
     soils = typed({5: TRUE[5] * 10, 50: -99})
     assert set(soils.check().set_index("check").loc["lab values", "samples"]) == {"S0-5", "S0-50"}
     assert "lab values" not in SOILS.check()["check"].tolist()
-    with pytest.warns(sp.SpectraWarning, match="look wrong: 'S0-50' .*'S0-5' "):
+    with pytest.raises(ValueError, match="'S0-50' has -99"):
         sp.compare_transforms(soils, "som", permutations=0)
+    with pytest.warns(sp.SpectraWarning, match="look wrong: 'S0-50' .*'S0-5' "):
+        sp.compare_transforms(typed({5: TRUE[5] * 10, 50: -1}), "som", permutations=0)
+
+
+def test_cross_validation_names_a_slipped_value():
+    with pytest.warns(sp.SpectraWarning, match="look wrong: 'S0-5' "):
+        found = sp.cross_validate(sp.PLS(5), typed({5: TRUE[5] * 10}), "som", cv=3)
+    assert "They are in this score" in found.notes[-1]
 
 
 def test_a_model_file_names_suspects_only_when_asked_to(tmp_path):

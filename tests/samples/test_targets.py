@@ -71,3 +71,52 @@ def test_a_table_of_unknown_quantity_is_asked_about(coarse):
         sp.compare_transforms(
             pd.DataFrame(narrow.values, columns=narrow.bands), coarse.samples.som.to_numpy()
         )
+
+
+READERS = {
+    "fit": lambda soils, y: sp.PLS(3).fit(soils, y),
+    "cross_validate": lambda soils, y: sp.cross_validate(sp.PLS(3), soils, y, cv=3),
+    "validate": lambda soils, y: sp.validate(sp.PLS(3).fit(invented_soils(30, seed=1), "som"), soils, y),
+}
+
+
+@pytest.mark.parametrize("code", [-9, -99, -99.9, 999, 9999])
+@pytest.mark.parametrize("reader", READERS)
+def test_a_plain_code_is_refused_by_name(reader, code):
+    soils = invented_soils(40)
+    y = soils.samples.som.to_numpy().copy()
+    y[[4, 9]] = code
+    with pytest.raises(ValueError, match=f"'S0-4' has {code} .* 'S0-9'"):
+        READERS[reader](soils, y)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [-28.1, -26.0, -24.3, -19.5, -13.2, -9.0],
+        [-120.0, -99.0, -85.0, -71.0, -66.0, -60.0],
+        [-1.0, 0.1, 0.3, 0.4, 0.9, 1.2],
+        [2.0, 5.0, 8.0, 11.0, 20.0, 99.0],
+        [-1.0, 1.0, 1.0, -1.0, 1.0, 1.0],
+    ],
+)
+def test_measurements_that_resemble_codes_are_used(y):
+    close(find_target(invented_soils(6), np.array(y)).values, y)
+
+
+def test_values_above_a_limit_stand_at_the_median_of_an_exponential_tail():
+    y = pd.Series(-np.log(np.linspace(1, 0, 1000, endpoint=False)))
+    found = find_target(np.zeros((1000, 1)), y.astype(object).mask(y > 2, "> 2"))
+    assert found.values[y > 2] == pytest.approx(2 + np.log(2), abs=0.02)
+
+
+def test_values_above_a_limit_lessen_the_bias_and_are_noted():
+    soils = invented_soils(150)
+    som = soils.samples.som
+    is_high = som > 3
+    blank = soils.replace(samples=pd.DataFrame({"som": som.mask(is_high)}))
+    with_limits = soils.replace(samples=blank.samples.assign(som_above=np.where(is_high, 3, np.nan)))
+    found = sp.cross_validate(sp.PLS(5), with_limits, "som", cv=3)
+    without = sp.PLS(5).fit(blank, "som").predict(soils)
+    assert abs((found.predictions - som).mean()) < abs((without - som).mean())
+    assert f"{is_high.sum()} samples above a limit" in repr(found)
