@@ -32,7 +32,7 @@ def values_above_limits(values: Array, limits: Array) -> Array:
     stand_ins = np.full(len(values), np.nan)
     is_censored = np.isnan(values) & (limits >= 0)
     for limit in np.unique(limits[is_censored]):
-        n_above = np.count_nonzero(values > limit) + np.count_nonzero(limits[is_censored] >= limit)
+        n_above = int(np.sum(values > limit) + np.sum(limits[is_censored] >= limit))
         descending = -np.sort(-values[values <= limit])
         # The lower half of the values says nothing about the tail.
         n_below = min(n_above, len(descending) // 2)

@@ -4,7 +4,7 @@ import pytest
 import spectra as sp
 from spectra import transforms as t
 from spectra.quality.faulty_scans import faulty_scans
-from tests.helpers import close, invented_soils
+from tests.helpers import close, invented_soils, thrice
 
 pytestmark = pytest.mark.filterwarnings("ignore::spectra.SpectraWarning")
 
@@ -58,3 +58,11 @@ def test_a_peat_a_bright_soil_and_a_noisy_end_are_no_faults():
     values[1] = np.linspace(0.6, 0.95, values.shape[1])
     values[2, -1] = 3
     assert not faulty_scans(values, "reflectance").any()
+
+
+def test_a_white_reference_among_replicates_costs_only_that_scan():
+    scans = thrice(invented_soils(30))
+    scans.values[13] = 0.99
+    with pytest.warns(sp.SpectraWarning, match="faulty scans of 'S0-4'"):
+        model = sp.calibrate(scans, "som", cv=None)
+    assert (model.n_samples_, model.n_scans_) == (30, 89)

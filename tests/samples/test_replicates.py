@@ -35,9 +35,9 @@ def test_classes_are_no_sample_ids(coarse):
     assert sp.PLS(3).fit(sp.Spectra(coarse.values, coarse.bands, samples=samples), "som").n_samples_ == 125
 
 
-def test_a_white_panel_among_replicates_is_named(coarse):
+def test_a_grey_panel_among_replicates_is_named(coarse):
     scans = thrice(coarse[:30])
-    scans.values[13] = 0.99
+    scans.values[13] = 0.8
     for job in (scans.average_replicates, lambda: sp.calibrate(scans, "som", cv=None).summary()):
         with pytest.warns(sp.SpectraWarning, match="scans of '5' disagree"):
             assert "'5' disagree" in repr(job())
