@@ -1,4 +1,4 @@
-"""python -m benchmarks [peers] [accuracy] [scaling] [limits] [--only TEXT]: prints tables in Markdown."""
+"""python -m benchmarks [PART ...] [--only TEXT]: prints Markdown tables."""
 
 import argparse
 import os
@@ -7,7 +7,7 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("peers", "accuracy", "scaling", "limits")
+PARTS = ("peers", "accuracy", "campaign", "scaling", "limits")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)

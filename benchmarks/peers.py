@@ -159,6 +159,16 @@ def kennard_stone(folder):
     return ours, (seconds, ours[1])
 
 
+def select_for_lab(folder):
+    from sklearn.decomposition import PCA
+
+    scans = soils(20_000)
+    ours = timed(lambda: sp.select_for_lab(scans, 200))
+    seconds, _ = timed(lambda: PCA(10, random_state=0).fit_transform(scans.values))
+    # The peer only sets the pace: there is no result to compare.
+    return ours, (seconds, ours[1])
+
+
 def read_asd(folder):
     import specdal
 
@@ -283,6 +293,7 @@ JOBS = [
         for name in ("Derivative", "SNV", "MSC")
     ),
     ("`kennard_stone`, 2,100 of 3,000 × 200", "kennard-stone", 5, kennard_stone),
+    ("`select_for_lab`, 200 of 20,000 × 2,151", "scikit-learn's PCA", 0.33, select_for_lab),
     ("`read`, 1,000 ASD files", "specdal", 10, read_asd),
     *(
         (f"`read`, CSV of {n:,} × 2,151", "`pandas.read_csv`", 1, partial(read_csv, n))

@@ -5,6 +5,10 @@ from .base.assess import assess as assess
 from .base.saving import save as save
 from .calibration.calibrate import calibrate as calibrate
 from .calibration.calibrator import Calibrator as Calibrator
+from .campaign.learning import learning_curve as learning_curve
+from .campaign.means import estimate_change as estimate_change
+from .campaign.means import estimate_mean as estimate_mean
+from .campaign.selection import select_for_lab as select_for_lab
 from .core.spectra import Spectra as Spectra
 from .datasets.example import example as example
 from .formats.errors import ReadError as ReadError

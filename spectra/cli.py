@@ -27,7 +27,7 @@ _READ_OPTIONS = {
     "encoding": "of text files, such as cp1252",
 }
 # The arguments that name a file, apart from the spectra themselves.
-_INPUT_ARGUMENTS = ("lab", "model", "image")
+_INPUT_ARGUMENTS = ("lab", "library", "model", "image")
 
 _MAX_PREVIEW_ROWS = 20
 _PLOT_DPI = 200
@@ -66,6 +66,8 @@ def _build_parser() -> argparse.ArgumentParser:
     _add_compare(commands)
     _add_calibrate(commands)
     _add_predict(commands)
+    _add_select(commands)
+    _add_mean(commands)
     _add_convert(commands)
     _add_map(commands)
     return parser
@@ -111,6 +113,7 @@ def _add_calibrate(commands: _Commands) -> None:
     parser.add_argument("--out", "-o", type=Path, required=True, help="the model file to write")
     _add_read_arguments(parser)
     parser.add_argument("--report", type=Path, help="an HTML page to write")
+    parser.add_argument("--library", help="a table of other soils with the same target, to start from")
     parser.set_defaults(run=_calibrate, outputs=_calibrate_outputs)
 
 
@@ -123,7 +126,8 @@ def _calibrate(args: argparse.Namespace) -> str:
         is_html = args.report.suffix.lower() in (".html", ".htm")
         if len(args.target) > 1 or not is_html:
             raise ValueError("--report takes one --target, and a name that ends in .html.")
-    models = sp.calibrate(_read(args), args.target, **_fit_options(args))
+    library = sp.read(args.library) if args.library else None
+    models = sp.calibrate(_read(args), args.target, library=library, **_fit_options(args))
     first_model = models[args.target[0]]
     sp.save(models if len(models) > 1 else first_model, args.out)
     if args.report:
@@ -134,14 +138,10 @@ def _calibrate(args: argparse.Namespace) -> str:
 def _add_predict(commands: _Commands) -> None:
     parser = _new_command(commands, "predict", "apply a saved model to new spectra")
     _add_model_arguments(parser)
-    parser.add_argument("--out", "-o", type=Path, help="a .csv or .xlsx file to write")
+    _add_table_output(parser, file_kinds.PREDICTIONS)
     _add_read_arguments(parser)
     parser.add_argument("--average", action="store_true", help="average the scans that share a sample id")
-    parser.set_defaults(run=_predict, outputs=_predict_outputs)
-
-
-def _predict_outputs(args: argparse.Namespace) -> _Outputs:
-    return [(args.out, file_kinds.PREDICTIONS)]
+    parser.set_defaults(run=_predict)
 
 
 def _predict(args: argparse.Namespace) -> str:
@@ -154,6 +154,45 @@ def _predict(args: argparse.Namespace) -> str:
         sp.write_table(table, args.out)
     max_rows = _MAX_PREVIEW_ROWS if args.out else None
     return table.to_string(float_format="{:.4g}".format, max_rows=max_rows)
+
+
+def _add_select(commands: _Commands) -> None:
+    parser = _new_command(commands, "select", "choose the soils to send to the laboratory")
+    parser.add_argument("-n", "--n", type=int, required=True, help="how many")
+    parser.add_argument("--target", help="for a later round: the column of the lab values so far")
+    parser.add_argument("--groups", help="a column, such as the field, to spread the choice over")
+    _add_table_output(parser, file_kinds.LAB_LIST)
+    _add_read_arguments(parser)
+    parser.set_defaults(run=_select)
+
+
+def _select(args: argparse.Namespace) -> str:
+    spectra = _read(args)
+    chosen = spectra[sp.select_for_lab(spectra, args.n, target=args.target, groups=args.groups)]
+    table = chosen.samples[[]].assign(priority=range(1, args.n + 1))
+    if args.out:
+        sp.write_table(table, args.out)
+    return table.to_string()
+
+
+def _add_mean(commands: _Commands) -> None:
+    parser = _new_command(commands, "mean", "estimate the mean of all scanned soils")
+    parser.add_argument("--target", required=True, help="the column of lab values")
+    parser.add_argument("--by", help="a column of fields or strata")
+    parser.add_argument("--weights", help="a column of what each sample stands for, such as an area")
+    parser.add_argument("--coverage", type=float, default=0.9, help="of the intervals (default 0.9)")
+    _add_table_output(parser, file_kinds.MEANS)
+    _add_read_arguments(parser)
+    parser.set_defaults(run=_mean)
+
+
+def _mean(args: argparse.Namespace) -> str:
+    means = sp.estimate_mean(
+        _read(args), args.target, by=args.by, weights=args.weights, coverage=args.coverage
+    )
+    if args.out:
+        sp.write_table(means, args.out, means.notes)
+    return repr(means)
 
 
 def _add_convert(commands: _Commands) -> None:
@@ -225,6 +264,11 @@ def _new_command(commands: _Commands, name: str, summary: str) -> argparse.Argum
         help="replace other files than earlier results, but never an input",
     )
     return parser
+
+
+def _add_table_output(parser: argparse.ArgumentParser, kind: str) -> None:
+    parser.add_argument("--out", "-o", type=Path, help="a .csv or .xlsx file to write")
+    parser.set_defaults(outputs=lambda args: [(args.out, kind)])
 
 
 def _add_model_arguments(parser: argparse.ArgumentParser) -> None:

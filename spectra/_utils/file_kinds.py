@@ -19,6 +19,8 @@ LIBRARY = "spectral library"
 SPECTRA = "table of spectra"
 PREDICTIONS = "table of predictions"
 COMPARISON = "table of transforms"
+LAB_LIST = "list for the laboratory"
+MEANS = "table of means"
 
 # What only our files hold.
 MAP_LAYERS = ("prediction", "lower", "upper", "flag")
@@ -28,6 +30,7 @@ FORMAT_NAME = "soil-spectra model"
 _SPECTRA_COLUMNS = ["spectra_unit", "spectra_quantity"]
 _PREDICTION_COLUMNS = ("prediction", "lower", "upper", "flagged", "reason")
 _COMPARISON_COLUMNS = {"transform", "bands", "rmse_cv"}
+_MEAN_COLUMNS = ["estimate", "lower", "upper", "n_scanned", "n_analysed"]
 _MARK = re.compile(rb"Written by soil-spectra: ([a-z ]+)\.")
 
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -55,6 +58,10 @@ def table_kind(header: Sequence[Any]) -> str | None:
         return PREDICTIONS
     if _COMPARISON_COLUMNS.issubset(names):
         return COMPARISON
+    if names[1:] == ["priority"]:
+        return LAB_LIST
+    if names[1:] == _MEAN_COLUMNS:
+        return MEANS
     return None
 
 

@@ -43,9 +43,7 @@ class Result:
                     float_format=format_number, max_rows=_MAX_ROWS_SHOWN, na_rep="", border=0
                 )
             parts.append(f"<p>{escape(caption)}</p>{table}")
-        for note in self.notes:
-            parts.append(f"<p><small>{escape(note)}</small></p>")
-        return f"<div>{''.join(parts)}</div>"
+        return f"<div>{''.join(parts)}{html_notes(self.notes)}</div>"
 
 
 class Summary(Result):
@@ -90,3 +88,7 @@ def with_unit(name: str, unit: str | None) -> str:
     if not unit or name.endswith((f"({unit})", f"[{unit}]", f" {unit}")):
         return name
     return f"{name} ({unit})"
+
+
+def html_notes(notes: tuple[str, ...]) -> str:
+    return "".join(f"<p><small>{escape(note)}</small></p>" for note in notes)

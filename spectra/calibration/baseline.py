@@ -30,8 +30,8 @@ class TunedPLS(BinnedRegressor):
     target_unit = None
 
     def _fit(self, X: Any, y: Any, groups: Any) -> None:
-        rows, data = self._prepare_binned(X, y, groups)
-        treated = Pretreated(rows, self._binning)
+        matrix, data = self._prepare_spectra(X, y, groups)
+        treated = Pretreated(self._binned(matrix), self._binning)
         folds = assign_folds(data.group_ids, _N_INNER_FOLDS)
         self._targets = TargetTransforms.learn(data.y)
 

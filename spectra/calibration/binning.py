@@ -70,6 +70,13 @@ class Binning:
         reflectance = to_reflectance(binned.clip(min=0), self.quantity)
         return from_reflectance(reflectance.clip(min=self.min_reflectance), "absorbance")
 
+    def unbinned(self, rows: Array, bands: Array) -> Array:
+        """Smooth spectra on the original `bands`, in the original quantity."""
+        values = np.array([np.interp(bands, self.bands, row) for row in rows])
+        if self.quantity not in _TURNED_INTO_ABSORBANCE:
+            return values
+        return from_reflectance(to_reflectance(values, "absorbance"), self.quantity)
+
     @cached_property
     def _averaging(self) -> BandMap:
         return BandMap(self.sources, self.weights)

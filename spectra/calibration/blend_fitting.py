@@ -109,7 +109,7 @@ def fit_blend(plan: BlendPlan, treated: Pretreated, y: Array, group_ids: Array) 
         targets, first.weighted_members, second.weighted_members if share else [], share, gate_scale
     )
     return BlendFit(
-        blend, held_out, errors, first.disagreement, _member_table(blend, first.members, first.member_rmse)
+        blend, held_out, errors, first.disagreement, member_table(blend, first.members, first.member_rmse)
     )
 
 
@@ -177,7 +177,7 @@ def _refocus(focus: Array, points: Array, gradients: Array) -> Array:
     return focus / np.sqrt(mean_squared_distance)
 
 
-def _member_table(blend: Blend, first_stage: list[BlendMember], first_stage_rmse: Array) -> pd.DataFrame:
+def member_table(blend: Blend, first_stage: list[BlendMember], first_stage_rmse: Array) -> pd.DataFrame:
     rows = []
     stages = [(first_stage, 1 - blend.second_stage_share), (blend.second_stage, blend.second_stage_share)]
     for members, share in stages:

@@ -15,6 +15,7 @@ from spectra._utils.messages import format_list, suppress_warnings, warn
 from spectra._utils.parallel import limit_threads, map_as_jobs
 from spectra.calibration.baseline import TunedPLS
 from spectra.calibration.calibrator import Calibrator
+from spectra.calibration.library import Library
 from spectra.calibration.validation import VALIDATED_COVERAGE, NestedValidation
 from spectra.core.frames import holds_spectra
 from spectra.quality.replicate_spread import ReplicateSpread
@@ -26,7 +27,7 @@ from spectra.validation.cross_validation import predict_fold
 from spectra.validation.other_scores import other_scores
 from spectra.validation.refit import Fold, refit_in_folds
 
-_MIN_SAMPLES = 15
+MIN_SAMPLES = 10
 
 
 @overload
@@ -38,6 +39,7 @@ def calibrate(
     cv: Any = ...,
     bounds: Any = ...,
     suspects: str = ...,
+    library: Any = ...,
     target_unit: Any = ...,
     n_jobs: int | None = ...,
 ) -> dict[str, Calibrator]: ...
@@ -52,6 +54,7 @@ def calibrate(
     cv: Any = ...,
     bounds: Any = ...,
     suspects: str = ...,
+    library: Any = ...,
     target_unit: Any = ...,
     n_jobs: int | None = ...,
 ) -> Calibrator: ...
@@ -65,6 +68,7 @@ def calibrate(
     cv: Any = 5,
     bounds: Any = "auto",
     suspects: str = "drop",
+    library: Any = None,
     target_unit: str | Mapping[str, str] | None = None,
     n_jobs: int | None = None,
 ) -> Calibrator | dict[str, Calibrator]:
@@ -73,7 +77,8 @@ def calibrate(
     Parameters
     ----------
     spectra : Spectra, DataFrame or array
-        As measured: the model makes its own pre-treatments.
+        As measured: the model makes its own pre-treatments. It needs 10 lab values, and with few of them it
+        also learns from the scans that have none.
     target : str, list of str, Series or array
         A column name, or the lab values. A list of names gives a dict of models.
     groups : str, list of str, Series, array or False, optional
@@ -86,6 +91,8 @@ def calibrate(
         the whole where the unit or the name gives one, such as 100 for "%".
     suspects : "drop" or "keep"
         Whether to fit without the lab values that cannot be right. Either way `.suspects_` lists them.
+    library : Spectra, optional
+        Other soils with the same target, as a starting point. The local values decide how far it is trusted.
     target_unit : str or dict, optional
         A label for figures and the report. Several targets take a dict, such as {"oc": "g/kg"}.
     n_jobs : int, optional
@@ -104,16 +111,17 @@ def calibrate(
     >>> sp.calibrate(soils[:60], "som", cv=None).assess(soils[60:]).columns.tolist()
     ['prediction', 'lower', 'upper', 'flagged', 'reason']
     """
-    work = partial(
-        _calibrate_one, Calibrator(bounds=bounds, suspects=suspects), spectra, groups=groups, cv=cv
+    template = Calibrator(
+        bounds=bounds, suspects=suspects, library=None if library is None else Library(library)
     )
+    work = partial(_calibrate_one, template, spectra, groups=groups, cv=cv)
     if not is_column_names(target, spectra):
         with limit_threads(n_jobs):
             return work(target, units=target_unit, n_jobs=n_jobs)
     # A fault in the last target should not have to wait for the first.
     for name in target:
         training_rows(
-            spectra, name, False if groups is None else groups, min_samples=_MIN_SAMPLES, allow_codes=True
+            spectra, name, False if groups is None else groups, min_samples=MIN_SAMPLES, allow_codes=True
         )
     work = partial(work, units=_units_of_several(target_unit, target), n_jobs=None)
     return dict(zip(target, map_as_jobs(work, target, len(target), n_jobs, "Targets"), strict=True))
@@ -137,7 +145,7 @@ def _calibrate_one(
     template: Calibrator, spectra: Any, target: Any, *, units: Any, groups: Any, cv: Any, n_jobs: int | None
 ) -> Calibrator:
     with suppress_warnings():
-        data = training_rows(spectra, target, groups, min_samples=_MIN_SAMPLES, allow_codes=True)
+        data = training_rows(spectra, target, groups, min_samples=MIN_SAMPLES, allow_codes=True)
     data = single_target(data, "calibrate")
     folds = None if cv is None else folds_for(data, cv)
     if folds:
@@ -146,10 +154,10 @@ def _calibrate_one(
     unfitted = clone(template).set_params(target_unit=unit)
     model = clone(unfitted).fit(spectra, target, groups)
 
-    X = data.rows_of(predictors(spectra, target, groups))
+    X = predictors(spectra, target, groups)
     if data.n_samples < len(data.y) and holds_spectra(X):
         sample_names = data.ids[data.first_scans][data.sample_codes]
-        spread = ReplicateSpread(np.asarray(X, float), sample_names)
+        spread = ReplicateSpread(np.asarray(data.rows_of(X), float), sample_names)
         model.notes_ += tuple(warn(note) for note in spread.notes())
     if folds:
         held_out = pd.concat(refit_in_folds(partial(_assess_fold, unfitted), X, data, folds, n_jobs))

@@ -20,15 +20,17 @@ from spectra.base.assessment import UNBOUNDED, Assessment, Flag, TargetLimits
 from spectra.base.intervals import Intervals
 from spectra.base.possible_values import possible_range
 from spectra.base.regressor import Regressor
+from spectra.base.saving import MODEL
+from spectra.calibration.averaging import LibraryPrediction
 from spectra.calibration.binning import Binning
-from spectra.calibration.blend import Blend
-from spectra.calibration.blend_fitting import fit_blend
+from spectra.calibration.blend import Mixture
 from spectra.calibration.importance import band_importance
 from spectra.calibration.inputs import BinnedRegressor
+from spectra.calibration.library import Library, prior_log_odds
+from spectra.calibration.mixing import MAX_SAMPLES_WITH_LIBRARY, fit_mixture
 from spectra.calibration.pretreatments import Pretreated
 from spectra.calibration.report import CalibrationFacts, write_report
 from spectra.calibration.validation import NestedValidation
-from spectra.calibration.views import plan_for
 from spectra.plots.components import plot_by_name
 from spectra.plots.curves import plot_curve
 from spectra.records.fields import INTEGER, Field, Nullable, Numbers, Record
@@ -55,6 +57,8 @@ class Calibrator(BinnedRegressor):
         the whole where the unit or the name gives one, such as 100 for "%".
     suspects : "drop" or "keep"
         Whether to fit without the lab values that cannot be right. Either way they are listed.
+    library : Spectra, optional
+        Other soils with the same target, as a starting point. The local values decide how far it is trusted.
     target_unit : str, optional
         A label for figures and the report.
 
@@ -92,7 +96,8 @@ class Calibrator(BinnedRegressor):
     _fit_fields = (
         *Regressor._fit_fields,
         Field("binning", Nullable(Record(Binning)), "_binning"),
-        Field("blend", Record(Blend), "_blend"),
+        Field("mixture", Record(Mixture), "_mixture"),
+        Field("library", Nullable(MODEL), "_library_model"),
         Field("domain", Record(ApplicabilityDomain), "_domain"),
         Field("intervals", Record(Intervals), "_intervals"),
         Field("probes", Numbers(None, None), "_probes"),
@@ -105,17 +110,29 @@ class Calibrator(BinnedRegressor):
     )
 
     def __init__(
-        self, *, bounds: Any = "auto", suspects: str = "drop", target_unit: str | None = None
+        self,
+        *,
+        bounds: Any = "auto",
+        suspects: str = "drop",
+        library: Any = None,
+        target_unit: str | None = None,
     ) -> None:
         self.bounds = bounds
         self.suspects = suspects
+        self.library = library
         self.target_unit = target_unit
 
     @one_blas_thread()
     def _fit(self, X: Any, y: Any, groups: Any) -> None:
         check_choice("suspects", self.suspects, ("drop", "keep"))
-        rows, data = self._prepare_binned(X, y, groups, allow_codes=self.suspects == "drop")
-        rows, data = self._without_wrong_values(rows, data)
+        matrix, data = self._prepare_spectra(X, y, groups, allow_codes=self.suspects == "drop")
+        rows = self._binned(matrix)
+        is_used = self._find_wrong_values(rows, data)
+        if not is_used.all():
+            matrix = matrix[is_used]
+            rows = rows[is_used]
+            data = data.only(is_used)
+        unanalysed = self._unanalysed_rows(X, data)
         y = data.y
         group_ids = data.group_ids
         require_two_groups(group_ids)
@@ -123,20 +140,28 @@ class Calibrator(BinnedRegressor):
         self._target_limits = TargetLimits.learn(y, bounds)
 
         self._domain, remoteness = ApplicabilityDomain.learn(rows, group_ids)
-        fit = fit_blend(plan_for(self._binning), Pretreated(rows, self._binning), y, group_ids)
-        self._blend = fit.blend
+        fit = fit_mixture(rows, unanalysed, self._binning, data, self._fit_library(matrix, data))
+        self._mixture = fit.mixture
         self._intervals = Intervals.learn(y, fit.held_out, fit.errors, fit.disagreement, remoteness)
 
         across_the_range = np.argsort(y, kind="stable")[evenly_spaced(len(rows), _N_PROBES)]
         self._probes = rows[across_the_range].astype(np.float32)
         self.members_ = fit.members
+        if self._library_model is not None:
+            share = fit.members.loc[fit.members["kind"] == "on the library", "weight"].sum()
+            self.notes_ += (
+                f"Members that start from the library of {self._library_model.n_samples_:,} samples have "
+                f"{share:.0%} of the "
+                "weight. Scores and intervals are those of the local soils.",
+            )
         self.target_summary_ = pd.Series(data.y[data.first_scans]).describe()
         self.n_samples_ = data.n_samples
         self.n_scans_ = len(rows)
         self.n_groups_ = count_codes(group_ids) if data.grouping.grouped else None
         self.validation_: NestedValidation | None = None
 
-    def _without_wrong_values(self, rows: Array, data: TrainingRows) -> tuple[Array, TrainingRows]:
+    def _find_wrong_values(self, rows: Array, data: TrainingRows) -> Array:
+        """List the suspects, and give a mask of the rows to fit."""
         found = find_suspect_values(rows, "binned", data)
         self.suspects_: pd.DataFrame | None = found.table
         wrong = found.table[~found.table["used"]]
@@ -149,8 +174,42 @@ class Calibrator(BinnedRegressor):
                 warn(note_on_values("These lab values look wrong: ", wrong, f", {verdict}. See .suspects_.")),
             )
         self._wrong_rows = data.kept[found.is_wrong]
-        is_used = ~found.is_wrong
-        return rows[is_used], data.only(is_used)
+        return ~found.is_wrong
+
+    def _fit_library(self, matrix: Array, data: TrainingRows) -> LibraryPrediction | None:
+        self._library_model: Calibrator | None = None
+        if self.library is None:
+            return None
+        if self._input_spec is None:
+            raise ValueError(
+                "A library needs spectra with their bands, not a bare table. Pass Spectra(values, bands)."
+            )
+        if data.n_samples > MAX_SAMPLES_WITH_LIBRARY:
+            self.notes_ += (
+                f"With over {MAX_SAMPLES_WITH_LIBRARY} lab values of its own, the model does not use the "
+                "library.",
+            )
+            return None
+        library = self.library if isinstance(self.library, Library) else Library(self.library)
+        self._library_model = library.model_for(Calibrator(), self._input_spec, data.name)
+        found = self._ask_library(matrix)
+        assert found is not None
+        is_unlike = found.flags & (Flag.UNLIKE | Flag.FINE_DETAIL) > 0
+        return LibraryPrediction(found.prediction, prior_log_odds(float(is_unlike.mean())))
+
+    def _ask_library(self, matrix: Array) -> Assessment | None:
+        if self._library_model is None or self._input_spec is None:
+            return None
+        return self._library_model._assess(self._input_spec.spectra_of(matrix), 0.5)
+
+    def _predict_binned(self, matrix: Array, rows: Array) -> tuple[Array, Array]:
+        answer = self._ask_library(matrix)
+        from_library = None if answer is None else answer.prediction
+        return self._mixture.predict(Pretreated(rows, self._binning), from_library)
+
+    def _saved_params(self) -> dict[str, Any]:
+        """The library's model is saved, but not its spectra."""
+        return super()._saved_params() | {"library": None}
 
     def predict(self, X: Any) -> Array:
         """Predict, with one warning if `assess` would flag any row.
@@ -187,7 +246,7 @@ class Calibrator(BinnedRegressor):
         for part in progress(list(chunks(len(matrix), 1, _ROWS_AT_ONCE)), "Predictions"):
             rows = self._binned(matrix[part])
             flags[part], remoteness[part] = self._domain.check(rows)
-            prediction[part], disagreement[part] = self._blend.predict(Pretreated(rows, self._binning))
+            prediction[part], disagreement[part] = self._predict_binned(matrix[part], rows)
             if self._binning and self._binning.quantity in FRACTIONS:
                 flags[part] |= Flag.NOT_POSITIVE.where(matrix[part].min(axis=1) <= 0)
         prediction = prediction.clip(*self._target_limits.prediction_bounds)
@@ -197,12 +256,19 @@ class Calibrator(BinnedRegressor):
     @property
     def importance_(self) -> pd.Series:
         """How far predictions move, in the target's unit, when the detail around each band is wiped out."""
-        importance = band_importance(self._blend, self._probes.astype(float), self._binning)
+        importance = band_importance(self._predict_probes, self._probes.astype(float), self._binning)
         if self._binning and self._input_spec:
             return pd.Series(
                 importance, pd.Index(self._binning.bands, name=self._input_spec.unit), name="importance"
             )
         return pd.Series(importance, self._design.columns, name="importance")
+
+    def _predict_probes(self, rows: Array) -> Array:
+        """From binned rows alone. A library is given what they show of the spectra."""
+        matrix = rows
+        if self._library_model and self._binning and self._input_spec:
+            matrix = self._binning.unbinned(rows, self._input_spec.bands)
+        return self._predict_binned(matrix, rows)[0]
 
     def plot_importance(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw `importance_` along the axis.
@@ -289,13 +355,13 @@ class Calibrator(BinnedRegressor):
             lab_values=self.target_summary_,
             notes=self.notes_,
             suspects=self.suspects_,
-            second_stage_share=self._blend.second_stage_share,
+            weight_by_kind=self.members_.groupby("kind")["weight"].sum().to_dict(),
             has_fine_flag=self._domain.fine is not None,
             input_spec=self._input_spec,
             binning=self._binning,
             probes=self._probes,
             members=self._weights_by_view(),
-            target_transforms=self._blend.targets.names,
+            target_transforms=self._mixture.blends[0].targets.names,
             validation=self.validation_,
             plot_importance=self.plot_importance,
         )

@@ -1,24 +1,24 @@
 """Which parts of the spectrum a blend's predictions rest on."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from spectra._utils.arrays import Array
 from spectra.calibration.binning import Binning
-from spectra.calibration.blend import Blend
-from spectra.calibration.pretreatments import Pretreated
 
 _N_WINDOWS = 50
 _MIN_WINDOW_BANDS = 3
 
 
-def band_importance(blend: Blend, probes: Array, binning: Binning | None) -> Array:
+def band_importance(predict: Callable[[Array], Array], probes: Array, binning: Binning | None) -> Array:
     """How far predictions for the `probes` move when the detail around each band is wiped out."""
     mean_spectrum = probes.mean(axis=0)
-    before, _ = blend.predict(Pretreated(probes, binning))
+    before = predict(probes)
     importance = np.empty(probes.shape[1])
     for window in _windows(probes.shape[1], binning):
         wiped = _without_detail(probes - mean_spectrum, window) + mean_spectrum
-        after, _ = blend.predict(Pretreated(wiped, binning))
+        after = predict(wiped)
         importance[window] = np.sqrt(np.mean((after - before) ** 2))
     return importance
 

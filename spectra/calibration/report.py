@@ -58,7 +58,7 @@ class CalibrationFacts:
     lab_values: pd.Series
     notes: tuple[str, ...]
     suspects: pd.DataFrame | None
-    second_stage_share: float
+    weight_by_kind: dict[str, float]
     has_fine_flag: bool
     input_spec: InputSpec | None
     binning: Binning | None

@@ -57,3 +57,11 @@ class TargetTransforms:
             values[..., 1] = values[..., 1].clip(min=0) ** 2
             values[..., 2] = np.exp(values[..., 2].clip(max=np.log(self.ceiling))) - self.shift
         return values
+
+    def log_jacobians(self, y: Array) -> Array:
+        """For each transform, what makes its likelihood comparable with that of the values as they are."""
+        if len(self.names) == 1:
+            return np.zeros(1)
+        # At 0 the square root is infinitely steep, which no measurement is exact enough to show.
+        slopes = [np.ones(len(y)), 0.5 / np.sqrt(y.clip(min=self.shift)), 1 / (y + self.shift)]
+        return np.log(slopes).mean(axis=1) * (len(y) - 1)

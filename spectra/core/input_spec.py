@@ -68,6 +68,10 @@ class InputSpec:
     def runs(self) -> list[slice]:
         return axis.unbroken_runs(self.bands, self.breaks)
 
+    def spectra_of(self, values: Array) -> Spectra:
+        """Values that are known to be on this axis."""
+        return Spectra(values, self.bands, unit=self.unit, quantity=self.quantity).replace(breaks=self.breaks)
+
     def conform(self, X: Any, caller: str) -> Spectra:
         """`X` on this axis and as this quantity, or an error that says why it cannot be."""
         spectra = self.accept(X, caller)
@@ -138,7 +142,7 @@ class InputSpec:
 
     def match_axis(self, spectra: Spectra, caller: str) -> Spectra:
         if spectra.unit != self.unit:
-            spectra = _in_unit(spectra, self.unit, caller)
+            spectra = in_unit(spectra, self.unit, caller)
         if np.array_equal(spectra.bands, self.bands):
             return spectra.replace(breaks=self.breaks)
         self._require_suitable_grid(spectra, caller)
@@ -179,7 +183,7 @@ def _typical_spectrum(spectra: Spectra) -> Array:
     return spectra.values[evenly_spaced(len(spectra), _N_TYPICAL_ROWS)].mean(axis=0).astype(np.float32)
 
 
-def _in_unit(spectra: Spectra, unit: str, caller: str) -> Spectra:
+def in_unit(spectra: Spectra, unit: str, caller: str) -> Spectra:
     if spectra.quantity not in quantities.MEASURED:
         raise ValueError(
             f"{caller} was fitted on an axis in {unit}, but these treated spectra are in {spectra.unit}."

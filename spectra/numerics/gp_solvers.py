@@ -28,31 +28,35 @@ class Solution(NamedTuple):
 
 
 def solve_with_best_noise(covariances: Array, targets: Array, group_ids: Array) -> Solution:
-    """Each target takes the noise level with the least held-out error.
-
-    With K = V diag(λ) Vᵀ, A = V diag(1 / (λ + noise)) Vᵀ, so one eigendecomposition serves all levels.
-    """
-    n_rows, n_targets = targets.shape
-    n_levels = len(NOISE_LEVELS)
+    """Each target takes the noise level with the least held-out error."""
     eigenvalues, eigenvectors = np.linalg.eigh(covariances)
     inverse_eigenvalues = 1 / (eigenvalues.clip(min=0)[:, None] + NOISE_LEVELS)  # (axes, levels)
-
-    rotated_targets = eigenvectors.T @ targets  # (axes, targets)
-    rotated_weights = rotated_targets[:, None] * inverse_eigenvalues[..., None]  # (axes, levels, targets)
-    weights = eigenvectors @ rotated_weights.reshape(n_rows, -1)
-    weights = weights.reshape(n_rows, n_levels, n_targets)
-
-    residuals = np.empty_like(weights)
-    for rows in group_batches(group_ids, n_rows * n_levels):
-        residuals[rows] = _residuals_at_each_level(eigenvectors[rows], inverse_eigenvalues, weights[rows])
-
+    weights, residuals = solve_at_each_level(eigenvectors, inverse_eigenvalues, targets, group_ids)
     best_levels = sum_squares(residuals, 0).argmin(axis=0)
-    each_target = np.arange(n_targets)
+    each_target = np.arange(targets.shape[1])
     return Solution(
         noise=NOISE_LEVELS[best_levels],
         weights=weights[:, best_levels, each_target],
         residuals=residuals[:, best_levels, each_target],
     )
+
+
+def solve_at_each_level(
+    eigenvectors: Array, inverse_eigenvalues: Array, targets: Array, group_ids: Array
+) -> tuple[Array, Array]:
+    """The weights and the held-out residuals, each as (rows, noise levels, targets).
+
+    With K = V diag(λ) Vᵀ, A = V diag(1 / (λ + noise)) Vᵀ, so one eigendecomposition serves all levels.
+    """
+    n_rows, n_levels = inverse_eigenvalues.shape
+    rotated_targets = eigenvectors.T @ targets  # (axes, targets)
+    rotated_weights = rotated_targets[:, None] * inverse_eigenvalues[..., None]  # (axes, levels, targets)
+    weights = eigenvectors @ rotated_weights.reshape(n_rows, -1)
+    weights = weights.reshape(n_rows, n_levels, -1)
+    residuals = np.empty_like(weights)
+    for rows in group_batches(group_ids, n_rows * n_levels):
+        residuals[rows] = _residuals_at_each_level(eigenvectors[rows], inverse_eigenvalues, weights[rows])
+    return weights, residuals
 
 
 def _residuals_at_each_level(eigenvector_rows: Array, inverse_eigenvalues: Array, weights: Array) -> Array:

@@ -118,7 +118,7 @@ class Design:
         spec = self.input_spec
         if spec and spec.quantity != "unknown":
             # An array says nothing of its axis, but percent still shows in its values.
-            spec.match_quantity(Spectra(values, spec.bands, unit=spec.unit, quantity=spec.quantity), caller)
+            spec.match_quantity(spec.spectra_of(values), caller)
         return values
 
     def _encode_frame(self, frame: pd.DataFrame, caller: str) -> Array:

@@ -17,6 +17,7 @@ from spectra._utils.messages import format_list
 from spectra._utils.seed import SEED
 from spectra.samples.alignment import ids_of
 from spectra.samples.grouping import Grouping, find_grouping
+from spectra.samples.spatial_blocks import positions_of, spatial_blocks, within_buffer
 from spectra.samples.training_rows import TrainingRows
 
 _MAX_STRATA = 10
@@ -90,7 +91,9 @@ def _numbered(parts: list[Array]) -> Array:
     return np.repeat(np.arange(len(parts)), [len(part) for part in parts])
 
 
-def folds(spectra: Any, *, groups: Any = None, cv: Any = 10) -> list[tuple[Array, Array]]:
+def folds(
+    spectra: Any, *, groups: Any = None, cv: Any = 10, coordinates: Any = None, buffer: float = 0
+) -> list[tuple[Array, Array]]:
     """Give folds that keep replicates and groups whole, to pass as scikit-learn's `cv=`.
 
     Parameters
@@ -103,6 +106,11 @@ def folds(spectra: Any, *, groups: Any = None, cv: Any = 10) -> list[tuple[Array
     cv : int, "loo" or splitter
         A number of folds (shuffled with a fixed seed, and at most one for each group), leave-one-out, or a
         scikit-learn splitter, which is refused if it divides a sample or a group.
+    coordinates : list of two str, optional
+        Columns of positions. Each fold then tests one block of neighbouring samples.
+    buffer : float
+        Samples this near to a tested block do not train its fold. In the unit of the coordinates, or in
+        metres if these are named as latitude and longitude.
 
     Returns
     -------
@@ -116,9 +124,27 @@ def folds(spectra: Any, *, groups: Any = None, cv: Any = 10) -> list[tuple[Array
     [[0, 2], [1, 3]]
     """
     grouping = find_grouping(spectra, groups)
+    if coordinates is not None:
+        return list(_spatial_folds(positions_of(spectra, coordinates), grouping.group_ids, cv, buffer))
+    if buffer:
+        raise ValueError("A buffer needs coordinates, such as coordinates=['x', 'y'].")
     if _is_splitter(cv):
         return list(_from_splitter(cv, grouping, ids_of(spectra), np.zeros(len(grouping.group_ids))))
     return list(assign_folds(grouping.group_ids, cv, grouping.sample_codes))
+
+
+def _spatial_folds(positions: Array, group_ids: Array, cv: Any, buffer: float) -> Folds:
+    if not buffer >= 0:
+        raise ValueError(f"buffer must be 0 or more, but is {buffer!r}.")
+    blocks = spatial_blocks(positions, group_ids, _count_folds(cv, count_codes(group_ids)))
+    tested = assign_folds(blocks, "loo").tested
+    withheld = [within_buffer(positions, group_ids, rows, buffer) for rows in tested]
+    result = Folds(len(group_ids), tested, withheld)
+    if result.smallest_training_set() < 2:
+        raise ValueError(
+            f"A buffer of {buffer:g} leaves a fold nothing to train on. Make it smaller, or use more folds."
+        )
+    return result
 
 
 def folds_for(data: TrainingRows, cv: Any) -> Folds:

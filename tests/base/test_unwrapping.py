@@ -75,13 +75,13 @@ def test_pls_in_a_search_in_a_pipeline_is_tuned_on_whole_groups(coarse, routing)
 
 def test_the_folds_of_calibrate_get_their_groups(coarse, monkeypatch):
     sizes = []
-    fit_blend = calibrator.fit_blend
+    fit_mixture = calibrator.fit_mixture
 
-    def watched(plan, treated, y, group_ids):
-        sizes.append(set(np.bincount(group_ids)))
-        return fit_blend(plan, treated, y, group_ids)
+    def watched(rows, unanalysed, binning, data, library):
+        sizes.append(set(np.bincount(data.group_ids)))
+        return fit_mixture(rows, unanalysed, binning, data, library)
 
-    monkeypatch.setattr(calibrator, "fit_blend", watched)
+    monkeypatch.setattr(calibrator, "fit_mixture", watched)
     sp.calibrate(coarse[:60], "som", groups=GROUPS, cv=3)
     assert sizes == [{3}] * 4
 

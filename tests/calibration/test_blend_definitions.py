@@ -23,7 +23,7 @@ def test_a_target_without_noise_is_recovered(offset):
 
 
 def test_the_table_of_members_names_three_kinds_and_gives_each_stage_half(coarse):
-    members = sp.Calibrator().fit(coarse[:30], "som").members_
+    members = sp.Calibrator().fit(coarse, "som").members_
     weights = members.groupby("kind")["weight"].sum()
     assert set(weights.index) == {"plain", "refocused", "gated"}
     close(weights["plain"], 0.5)

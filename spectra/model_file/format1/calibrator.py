@@ -31,7 +31,8 @@ def calibrator_fit(state: Tree) -> Tree:
     intervals = attributes(state["intervals_"])
     return pick(state, "members probes target_summary n_scans n_groups", "_") | {
         "binning": state["binning_"] and _binning(attributes(state["binning_"])),
-        "blend": _blend(attributes(state["blend_"])),
+        "mixture": {"blends": [_blend(attributes(state["blend_"]))], "shares": [1]},
+        "library": None,
         "suspects": None,
         "domain": tree.domain(state["guard_"]),
         "intervals": pick(intervals, "floor typical exponents scores")
@@ -61,6 +62,7 @@ def _blend(state: Tree) -> Tree:
 def _member(state: Tree) -> Tree:
     view = attributes(state["view"])
     return pick(state, "weights focus") | {
+        "trend": None,
         "process": tree.process(state["process"]),
         "view": {
             "specs": [_view_spec(attributes(part)) for part in items(view["parts"])],
