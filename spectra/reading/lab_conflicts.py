@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from spectra._utils.ids import id_column_among
-from spectra._utils.missing import limit_column
+from spectra._utils.missing import limit_columns
 
 # What readers record of a scan. It may differ between the scans of one soil.
 SCAN_COLUMNS = ("file", "scan", "name", "time", "instrument", "joins", "comment", "n_scans", "replicate_sd")
@@ -26,7 +26,7 @@ def is_measurement(column: pd.Series) -> bool:
 
 def without_limit_columns(names: Iterable[Any]) -> list[Any]:
     names = list(names)
-    limit_names = {limit_column(name) for name in names}
+    limit_names = {label for name in names for label in limit_columns(name)}
     return [name for name in names if name not in limit_names]
 
 
@@ -35,10 +35,10 @@ def comparable_cells(table: pd.DataFrame) -> pd.DataFrame:
     columns = {}
     for name in without_limit_columns(table.columns):
         cells = [_comparable(cell) for cell in table[name]]
-        if limit_column(name) in table:
-            for row, limit in enumerate(table[limit_column(name)]):
+        for label, sign in limit_columns(name).items():
+            for row, limit in enumerate(table.get(label, ())):
                 if cells[row] is None and pd.notna(limit):
-                    cells[row] = f"<{_comparable(limit)}"
+                    cells[row] = f"{sign}{_comparable(limit)}"
         columns[name] = cells
     return pd.DataFrame(columns, index=table.index, dtype=object)
 
@@ -62,8 +62,9 @@ def merge_rows(table: pd.DataFrame) -> pd.DataFrame:
         return table
     merged = table.groupby(level=0, sort=False).first()
     for name in table.columns:
-        if limit_column(name) in table:
+        labels = [label for label in limit_columns(name) if label in table]
+        if labels:
             # A value and its limit are one cell, so both come from one row.
-            pair = table[[name, limit_column(name)]].dropna(how="all")
+            pair = table[[name, *labels]].dropna(how="all")
             merged[pair.columns] = pair[~pair.index.duplicated()].reindex(merged.index)
     return merged

@@ -7,7 +7,7 @@ import pandas as pd
 
 from spectra._utils.arrays import Array
 from spectra._utils.messages import format_list, quoted, warn
-from spectra._utils.missing import limit_column
+from spectra._utils.missing import limit_columns
 from spectra.reading.lab_conflicts import comparable_cells, is_measurement, without_limit_columns
 from spectra.reading.lab_units import LabSource, require_same_scale
 
@@ -48,11 +48,11 @@ def merge_tables(
 
 def _with_limits(table: pd.DataFrame, name: Any) -> pd.DataFrame:
     """A column and, if it has one, that of its detection limits: row by row, the two make one cell."""
-    return table[[label for label in (name, limit_column(name)) if label in table]]
+    return table[[label for label in (name, *limit_columns(name)) if label in table]]
 
 
 def _renaming(name: Any, new_name: str) -> dict[Any, str]:
-    return {name: new_name, limit_column(name): limit_column(new_name)}
+    return {name: new_name} | dict(zip(limit_columns(name), limit_columns(new_name), strict=True))
 
 
 def _differs(old: pd.DataFrame, new: pd.DataFrame) -> Array:

@@ -8,7 +8,7 @@ import pandas as pd
 from spectra._utils.arrays import Array
 from spectra._utils.ids import is_row_numbers
 from spectra._utils.messages import format_list, note_on_samples, warn
-from spectra._utils.missing import limit_column
+from spectra._utils.missing import limit_columns
 from spectra.formats.tables.cells import as_text
 from spectra.reading.lab_conflicts import SCAN_COLUMNS, find_conflicts, merge_rows
 
@@ -83,7 +83,8 @@ def _lab_columns(samples: pd.DataFrame, source_of_row: Array, rows: Array) -> pd
     has_replicates = np.bincount(soil_in_source) > 1
     mostly_differs = conflicts[has_replicates].mean() > 0.5
     of_scans = conflicts.columns[mostly_differs]
-    return lab.drop(columns=[*of_scans, *map(limit_column, of_scans)], errors="ignore")
+    limits = [label for name in of_scans for label in limit_columns(name)]
+    return lab.drop(columns=[*of_scans, *limits], errors="ignore")
 
 
 def _ids_of_different_soils(lab: pd.DataFrame, source_of_row: Array) -> tuple[pd.Index, pd.Index]:

@@ -9,13 +9,13 @@ import pandas as pd
 
 from spectra._utils.arrays import Array
 from spectra._utils.messages import format_list, quoted
-from spectra._utils.missing import detection_limit, limit_column
+from spectra._utils.missing import detection_limit, limit_column, upper_limit, upper_limit_column
 from spectra.core.frames import frame_numbers
 from spectra.core.spectra import Spectra
 from spectra.quality.missing_codes import plain_codes
 from spectra.samples.alignment import align, ids_of, ids_to_match
 from spectra.samples.columns import lab_columns, resolve_names
-from spectra.samples.upper_limits import upper_limit, upper_limit_column, values_above_limits
+from spectra.samples.upper_limits import values_above_limits
 
 _TRANSFORMS: dict[str, Callable[[Array], Array]] = {
     "log10({})": np.log10,

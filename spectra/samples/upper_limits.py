@@ -1,26 +1,8 @@
 """Lab values that are only known to lie above a limit, such as ">2"."""
 
-import math
-import re
-from typing import Any
-
 import numpy as np
 
 from spectra._utils.arrays import Array
-from spectra._utils.missing import detection_limit
-
-_ABOVE = re.compile(r"\s*(?:>=?|≥)(.*)")
-
-
-def upper_limit(cell: Any) -> float:
-    """The limit in a cell such as ">2", and NaN for any other."""
-    match = _ABOVE.fullmatch(cell) if isinstance(cell, str) else None
-    return detection_limit(f"<{match[1]}") if match else math.nan
-
-
-def upper_limit_column(name: Any) -> str:
-    """The name of the column that holds the limits above which a lab column's blank values lie."""
-    return f"{name}_above"
 
 
 def values_above_limits(values: Array, limits: Array) -> Array:

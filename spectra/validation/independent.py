@@ -10,6 +10,7 @@ from spectra.base.predictor import Predictor
 from spectra.base.unwrapping import fitted_steps
 from spectra.samples.columns import lab_columns
 from spectra.samples.predictors import predictors
+from spectra.samples.suspect_values import notes_on_scored_values
 from spectra.samples.training_rows import TrainingRows, single_target, training_rows
 from spectra.validation.result import Validation
 
@@ -52,15 +53,18 @@ def validate(model: Any, spectra: Any, target: Any, *, target_unit: str | None =
     X = data.rows_of(predictors(spectra, target))
     *transformers, regressor = fitted_steps(model, through_target_transforms=True)
     predicted = np.ravel(model.predict(X))
+    value_notes = notes_on_scored_values(X, data, np.arange(len(predicted)), predicted)
     if not isinstance(regressor, Predictor):
         result = Validation(data, predicted, None, target_unit)
         result.notes += (
+            *value_notes,
             f"A {type(regressor).__name__} keeps no record of its samples, so their independence was not "
             "checked.",
         )
         return result
 
     result = Validation(data, predicted, None, target_unit or regressor.target_unit)
+    result.notes += value_notes
     for transformer in transformers:
         X = transformer.transform(X)
     _check_independence(result, regressor, X, data, _lab_table(spectra, data))

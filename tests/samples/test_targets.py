@@ -120,3 +120,12 @@ def test_values_above_a_limit_lessen_the_bias_and_are_noted():
     without = sp.PLS(5).fit(blank, "som").predict(soils)
     assert abs((found.predictions - som).mean()) < abs((without - som).mean())
     assert f"{is_high.sum()} samples above a limit" in repr(found)
+
+
+def test_values_above_a_limit_survive_reading(tmp_path):
+    soils = invented_soils(60)
+    is_high = soils.samples.som > 3
+    soils.samples.astype(object).mask(soils.samples > 3, ">3").to_csv(tmp_path / "lab.csv", index_label="id")
+    soils.replace(samples=soils.samples[[]]).save(tmp_path / "scans.csv")
+    found = find_target(sp.read(tmp_path / "scans.csv", lab=tmp_path / "lab.csv"), "som")
+    assert found.is_above_limit.tolist() == is_high.tolist()

@@ -61,3 +61,11 @@ def test_another_scan_of_a_training_soil_is_known(coarse):
 def test_nothing_is_said_to_be_held_out_of_an_independent_set(coarse):
     model = sp.PLS(3).fit(coarse[:60], "som")
     assert sp.validate(model, thrice(coarse[60:]), "som").notes == ("Errors are those of single scans.",)
+
+
+def test_a_slipped_decimal_in_the_independent_set_is_named(coarse):
+    model = sp.PLS().fit(coarse[::2], "som")
+    som = coarse.samples["som"][1::2].copy()
+    som["8"] *= 10
+    with pytest.warns(sp.SpectraWarning, match="look wrong: '8'"):
+        sp.validate(model, coarse[1::2], som)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from spectra._utils.arrays import Array
 from spectra._utils.messages import format_list, quoted, warn
-from spectra._utils.missing import BELOW_LIMIT, MISSING_CODES, detection_limit, limit_column
+from spectra._utils.missing import MISSING_CODES, detection_limit, limit_columns, upper_limit
 from spectra.formats.tables.cells import MISSING_WORDS, as_text, find_decimal_mark, is_number, parse_number
 
 # What laboratories write in place of a measurement: "<0.1", "n.d.", "trace", "#DIV/0!".
@@ -44,30 +44,34 @@ def parse_lab_columns(
             values = column.array
             notes = ()
         parsed[name] = values
-        limits = _detection_limits(column, values)
-        if limits is not None:
-            parsed[limit_column(name)] = limits
-            notes += (_note_on_limits(name, limits, row_names),)
+        for label, sign in limit_columns(name).items():
+            limits = _limits(column, values, sign)
+            if limits is not None:
+                parsed[label] = limits
+                notes += (_note_on_limits(name, label, sign, limits, row_names),)
         all_notes += notes
     return parsed, all_notes
 
 
-def _detection_limits(cells: Any, values: Any) -> Array | None:
+def _limits(cells: Any, values: Any, sign: str) -> Array | None:
     """For a column of text that was read as numbers: each row's limit, if any row has one."""
     was_text = isinstance(cells, list) or cells.dtype.kind not in "if"
     if not was_text or values.dtype.kind != "f":
         return None
-    limits = np.array([detection_limit(cell) for cell in cells])
+    limit_in = detection_limit if sign == "<" else upper_limit
+    limits = np.array([limit_in(cell) for cell in cells])
     return None if np.isnan(limits).all() else limits
 
 
-def _note_on_limits(name: Any, limits: Array, ids: Sequence[Any]) -> str:
+def _note_on_limits(name: Any, label: str, sign: str, limits: Array, ids: Sequence[Any]) -> str:
     places = [
-        f"'<{limits[row]:g}' for sample {quoted(ids[row])}" for row in np.flatnonzero(limits >= 0).tolist()
+        f"'{sign}{limits[row]:g}' for sample {quoted(ids[row])}"
+        for row in np.flatnonzero(limits >= 0).tolist()
     ]
+    side = "below" if sign == "<" else "above"
     return warn(
         f"Column {quoted(name)} has {format_list(places, quote=False)}. It is blank there, and "
-        f"{limit_column(name)!r} holds the limits. Models use these as values below a limit."
+        f"{label!r} holds the limits. Models use these as values {side} a limit."
     )
 
 
@@ -180,7 +184,7 @@ def _blank_non_measurements(
     is_code = np.isin(values, MISSING_CODES)
     places = []
     for row, cell in enumerate(cells):
-        if is_code[row] or (cell in censored and not BELOW_LIMIT.fullmatch(cell)):
+        if is_code[row] or (cell in censored and np.isnan([detection_limit(cell), upper_limit(cell)]).all()):
             places.append(f"{quoted(cell)} for sample {quoted(ids[row])}")
     if not places:
         return values, ()
