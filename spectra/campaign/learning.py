@@ -37,6 +37,9 @@ _EXPONENT_SPREAD = 0.12
 _BENDING = 0.3
 # As multiples of today's number of analyses. Beyond the last, a forecast would be a guess.
 _FORECAST_STEPS = (1, 1.25, 1.5, 2, 3, 4)
+# Rare large errors make up much of an RMSE, and resampling cannot show those that a few soils have missed.
+# This, over the square root of the number of groups, is added as a standard deviation of its logarithm.
+_UNSEEN_ERRORS = 1.6
 _QUANTILES = (0.05, 0.95)
 
 
@@ -156,7 +159,8 @@ def learning_curve(spectra: Any, target: Any, *, groups: Any = None) -> Learning
     campaign = Campaign(spectra, target, groups, "learning_curve")
     data = campaign.data
     n_groups = count_codes(data.group_ids)
-    counts = np.random.default_rng(SEED).multinomial(n_groups, np.full(n_groups, 1 / n_groups), _N_RESAMPLES)
+    rng = np.random.default_rng(SEED)
+    counts = rng.multinomial(n_groups, np.full(n_groups, 1 / n_groups), _N_RESAMPLES)
     # The first "resample" is the data themselves.
     row_weights = np.vstack([np.ones(n_groups), counts])
 
@@ -166,6 +170,7 @@ def learning_curve(spectra: Any, target: Any, *, groups: Any = None) -> Learning
         sizes.append(size)
         log_errors.append(_log_rmse(campaign.held_out(folds), data.group_ids, row_weights))
     measured = np.column_stack(log_errors)  # (resamples, sizes)
+    measured[1:] += rng.normal(0, _UNSEEN_ERRORS / np.sqrt(n_groups), (_N_RESAMPLES, 1))
 
     ahead = np.unique(np.round(data.n_samples * np.array(_FORECAST_STEPS))).astype(int)
     exponents = _exponents(np.log(sizes), measured)
@@ -218,5 +223,5 @@ def _exponents(log_sizes: Array, log_errors: Array) -> Array:
         trust = variance / (variance + slope_variance)
         mean += trust * (slopes[0] - mean)
         variance *= 1 - trust
-    draws = np.random.default_rng(SEED).normal(mean, np.sqrt(variance), _N_RESAMPLES)
+    draws = np.random.default_rng(SEED + 1).normal(mean, np.sqrt(variance), _N_RESAMPLES)
     return np.append(mean, draws).clip(max=0)

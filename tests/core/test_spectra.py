@@ -43,5 +43,5 @@ def test_repeated_ids_keep_their_own_lab_values(coarse):
 
 def test_a_library_does_not_overwrite_an_images_header(coarse, tmp_path):
     (tmp_path / "scene.hdr").write_text("ENVI\nfile type = ENVI Standard\n")
-    with pytest.raises(ValueError, match="header of an image"):
+    with pytest.raises(ValueError, match="belongs to an image"):
         coarse.save(tmp_path / "scene.sli")
