@@ -3,25 +3,25 @@ import pytest
 
 import spectra as sp
 from spectra.campaign.learning import _exponents
-from tests.helpers import close, rmse
+from tests.helpers import close, invented_soils, rmse
 
 
 @pytest.fixture(scope="module")
 def soils():
-    example = sp.example()
-    rows = np.random.default_rng(0).permutation(125)
-    return sp.Spectra(example.values[:, ::20], example.bands[::20], samples=example.samples)[rows]
+    return invented_soils(160)
 
 
 @pytest.fixture(scope="module")
 def curve(soils):
-    return sp.learning_curve(soils, np.where(np.arange(125) < 30, soils.samples["som"], np.nan))
+    return sp.learning_curve(soils, np.where(np.arange(160) < 30, soils.samples["som"], np.nan))
 
 
 def test_the_forecast_holds_the_error_that_more_values_give(soils, curve):
-    predicted = sp.calibrate(soils[:60], "som", cv=None).assess(soils[60:])["prediction"]
+    # Enough new soils that their own error is known well.
+    new = invented_soils(2000, seed=1)
+    predicted = sp.calibrate(soils[:60], "som", cv=None).assess(new)["prediction"]
     row = curve.table.set_index("n").loc[60]
-    assert row["lower"] < rmse(predicted, soils.samples["som"][60:]) < row["upper"]
+    assert row["lower"] < rmse(predicted, new.samples["som"]) < row["upper"]
 
 
 def test_needed_reads_the_forecast_backwards(curve):
