@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+
+from spectra._utils.arrays import Array, evenly_spaced
 from spectra._utils.ids import id_column_among, id_columns
 from spectra._utils.messages import format_list, unknown_column, warn
+from spectra.formats.roles import BASELINE, DARK, REFERENCE, role_of
 from spectra.formats.scans import ReadOptions, Scans
 from spectra.formats.tables.cells import as_text, is_number
 from spectra.formats.tables.gaps import parse_gaps
@@ -31,6 +35,10 @@ _STATISTIC = re.compile(
 # "SD" or "Max" alone could be a sample.
 _SURE_STATISTIC = re.compile(r"(?i)mean|av|med|st|tot|mitt|moy")
 _MIN_SUMMARISED_ROWS = 3
+# A row named as a dark or a reference is one only if it is so far below, or above, every other row.
+_MAX_SHARE_OF_LOWEST = 0.25
+_MIN_TIMES_HIGHEST = 1.5
+_PROBED_BANDS = 15
 
 
 def is_unnamed(name: Any) -> bool:
@@ -143,6 +151,7 @@ def attach_sample_columns(scans: Scans, columns: dict[Any, Any], decimal: str | 
             scans.breaks = parse_gaps(columns.pop(GAPS_COLUMN))
     else:
         columns = _drop_summary_rows(scans, columns)
+        columns = _drop_standard_rows(scans, columns)
     lab_values, notes = parse_lab_columns(columns, scans.ids, decimal)
     scans.columns |= lab_values
     scans.notes += notes
@@ -157,6 +166,32 @@ def _drop_summary_rows(scans: Scans, columns: dict[Any, Any]) -> dict[Any, Any]:
     if n_kept < _MIN_SUMMARISED_ROWS or not any(map(_SURE_STATISTIC.match, statistics)):
         return columns
     scans.notes += (warn(f"Left out as summaries of the other spectra: {format_list(ids[n_kept:])}."),)
-    scans.values = scans.values[:n_kept]
-    scans.ids = ids[:n_kept]
-    return {name: column[:n_kept] for name, column in columns.items()}
+    return _keep_rows(scans, columns, np.arange(n_kept))
+
+
+def _drop_standard_rows(scans: Scans, columns: dict[Any, Any]) -> dict[Any, Any]:
+    """The same for darks and references. A soil may be called "Dark" too, so the values must bear it out."""
+    if not scans.ids:
+        return columns
+    probes = scans.values[:, evenly_spaced(len(scans.bands), _PROBED_BANDS)]
+    levels = np.median(np.abs(np.nan_to_num(probes)), axis=1)
+    # Only the few rows that stand out have their names looked at.
+    unusual = np.flatnonzero(_is_beyond(levels, np.median(levels, keepdims=True)))
+    named = np.array([row for row in unusual if role_of(scans.ids[row]) in (DARK, REFERENCE, BASELINE)], int)
+    if len(named) in (0, len(levels)):
+        return columns
+    standards = named[_is_beyond(levels[named], np.delete(levels, named))]
+    if len(standards):
+        names = format_list([scans.ids[row] for row in standards])
+        scans.notes += (warn(f"Left out as darks or references: {names}."),)
+    return _keep_rows(scans, columns, np.delete(np.arange(len(levels)), standards))
+
+
+def _is_beyond(levels: Array, others: Array) -> Array:
+    return (levels < _MAX_SHARE_OF_LOWEST * others.min()) | (levels > _MIN_TIMES_HIGHEST * others.max())
+
+
+def _keep_rows(scans: Scans, columns: dict[Any, Any], rows: Array) -> dict[Any, Any]:
+    scans.values = scans.values[rows]
+    scans.ids = [scans.ids[row] for row in rows]
+    return {name: [column[row] for row in rows] for name, column in columns.items()}

@@ -45,3 +45,13 @@ def test_ids_and_levels_stay_text(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text("id,shrub,500,600\n007,None,.1,.2\n7,NA,.1,.3\n1E5,Few,.2,.3\n")
     assert sp.read(path).samples["shrub"].to_dict() == {"007": "None", "7": "NA", "1E5": "Few"}
+
+
+def test_rows_of_a_dark_and_a_white_reference_are_no_samples_but_a_soil_so_named_is(coarse, tmp_path):
+    table = pd.DataFrame(coarse.values[:4], ["A1", "Dark", "A3", "A4"], coarse.bands)
+    table.loc["White reference"] = 0.99
+    table.loc["Dark current"] = 0.001
+    table.assign(som=[2, 3, 4, 5, None, None]).rename_axis("id").to_csv(tmp_path / "scans.csv")
+    with pytest.warns(sp.SpectraWarning, match="darks or references: 'White reference'.*'Dark current'"):
+        found = sp.read(tmp_path / "scans.csv")
+    assert found.samples["som"].to_dict() == {"A1": 2, "Dark": 3, "A3": 4, "A4": 5}
