@@ -7,7 +7,7 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("peers", "accuracy", "campaign", "scaling", "limits")
+PARTS = ("peers", "accuracy", "mistakes", "campaign", "scaling", "limits")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)

@@ -19,11 +19,9 @@ def ours(spectra, y, folds, groups):
             np.column_stack([y[test], table[["prediction", "lower", "upper", "flagged"]].astype(float)])
         )
     measured, predicted, lower, upper, flagged = np.vstack(tables).T
-    return (
-        np.sqrt(np.mean((predicted - measured) ** 2)),
-        np.mean((lower <= measured) & (measured <= upper)),
-        flagged.mean(),
-    )
+    is_covered = (lower <= measured) & (measured <= upper)
+    by_fifth = [fifth.mean() for fifth in np.array_split(is_covered[np.argsort(predicted)], 5)]
+    return by_fifth, np.sqrt(np.mean((predicted - measured) ** 2)), is_covered.mean(), flagged.mean()
 
 
 def rows(folder, only):
@@ -43,12 +41,13 @@ def rows(folder, only):
             "peers' time": duration(their_time),
         }
 
-    found = []
+    found, fifths = [], []
     for task, axis, reflectance, y, folds, groups in tasks(SHARED / "soils"):
         if re.search(only, name := f"{task.set} {task.target}"):
             start = time.perf_counter()
-            rmse, *shares = ours(sp.Spectra(reflectance, axis, unit=task.unit), y, folds, groups)
+            by_fifth, rmse, *shares = ours(sp.Spectra(reflectance, axis, unit=task.unit), y, folds, groups)
             middle = time.perf_counter()
+            fifths.append(by_fifth)
             theirs = [
                 held_out_rmse(peer, y, folds) for peer in peers(pretreatments(axis, reflectance), y, groups)
             ]
@@ -60,4 +59,7 @@ def rows(folder, only):
         ratios, shares, times = np.split(np.array(found), 3, axis=1)
         yield row(
             "**all**", "", *np.exp(np.log(ratios).mean(axis=0)), *shares.mean(axis=0), *times.sum(axis=0)
+        )
+        print(
+            "\nCovered in each fifth of the predictions, from the lowest:", np.mean(fifths, axis=0).round(3)
         )
