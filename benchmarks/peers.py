@@ -232,8 +232,8 @@ def mapping(interleave, layers, folder):
         PLSRegression(10, scale=False).fit(library.values, library.samples.som),
     )
 
-    errors, (q_limit, t2_limit) = ours.held_out_limits()
-    half, variances = errors[int(np.ceil(301 * 0.9)) - 1], theirs.x_scores_.var(axis=0, ddof=1)
+    limits = ours._held_out_limits()
+    variances = theirs.x_scores_.var(axis=0, ddof=1)
 
     def assess(pixels):
         prediction = theirs.predict(pixels)
@@ -241,8 +241,8 @@ def mapping(interleave, layers, folder):
             return prediction[:, None]
         scores = theirs.transform(pixels)
         residuals, t2 = pixels - theirs.inverse_transform(scores), scores**2 @ (1 / variances)
-        flag = (np.einsum("ij,ij->i", residuals, residuals) > q_limit) | (t2 > t2_limit)
-        width = half * np.sqrt(1 + t2 / 300)
+        flag = (np.einsum("ij,ij->i", residuals, residuals) > limits.q_limit) | (t2 > limits.t2_limit)
+        width = limits.intervals.half_widths(0.9, prediction) * np.sqrt(1 + t2 / 300)
         return np.column_stack([prediction, prediction - width, prediction + width, flag])
 
     def by_blocks(lines):

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from spectra._utils.arrays import Array
+from spectra._utils.parallel import one_blas_thread
 from spectra.base.assessment import conformal_quantile
 from spectra.records.fields import NUMBER, Field, Fields, Nullable, Numbers
 
@@ -76,17 +77,20 @@ class Intervals:
         return np.log(np.column_stack([*signs, *other_signs]) / self.typical + self.offset)
 
 
+@one_blas_thread()
 def _fit_exponents(errors: Array, log_signs: Array) -> Array:
     """By the likelihood of Laplace errors, with their overall size profiled out."""
     n_rows, n_signs = log_signs.shape
     log_signs = log_signs - log_signs.mean(axis=0)
 
-    def loss(exponents: Array) -> float:
+    def loss_and_gradient(exponents: Array) -> tuple[float, Array]:
         scaled_errors = errors * np.exp(-log_signs @ exponents)
-        misfit = n_rows * np.log(scaled_errors.mean() + _TINY)
-        penalty = _PRIOR_WEIGHT * np.sum((exponents - _PRIOR_EXPONENT) ** 2)
-        return float(misfit + penalty) / n_rows
+        mean_error = scaled_errors.mean() + _TINY
+        from_prior = exponents - _PRIOR_EXPONENT
+        loss = n_rows * np.log(mean_error) + _PRIOR_WEIGHT * from_prior @ from_prior
+        gradient = -scaled_errors @ log_signs / mean_error + 2 * _PRIOR_WEIGHT * from_prior
+        return float(loss) / n_rows, gradient / n_rows
 
     # Errors may shrink with the level, as those of sand do. They never shrink with the other signs.
     ranges = [(-_MAX_EXPONENT, _MAX_EXPONENT), (0, _MAX_EXPONENT), *[(0.1, _MAX_EXPONENT)] * (n_signs - 2)]
-    return minimize(loss, np.full(n_signs, _PRIOR_EXPONENT), bounds=ranges).x
+    return minimize(loss_and_gradient, np.full(n_signs, _PRIOR_EXPONENT), jac=True, bounds=ranges).x

@@ -8,6 +8,7 @@ import pandas as pd
 
 from spectra._utils.arrays import Array
 from spectra._utils.messages import note_on_samples, quoted, warn
+from spectra._utils.parallel import one_blas_thread
 from spectra.core.frames import as_spectra, holds_spectra
 from spectra.quality.features import soil_features
 from spectra.quality.suspects import find_suspects
@@ -25,6 +26,7 @@ class SuspectValues:
     is_wrong: Array
 
 
+@one_blas_thread()
 def find_suspect_values(matrix: Array, quantity: str, data: TrainingRows) -> SuspectValues:
     first = data.first_scans
     features = soil_features(data.average(matrix), quantity)
