@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from spectra._utils.arguments import check_choice
+from spectra._utils.arguments import check_choice, check_count
 from spectra._utils.messages import format_list
 from spectra._utils.results import Result
 from spectra.numerics.least_squares import orthonormal_basis
@@ -121,6 +121,8 @@ class RDA(Result):
         """
         check_choice("which", which, SCORE_KINDS)
         check_choice("scaling", scaling, (1, 2))
+        if axes is not None:
+            check_count("axes", axes)
         unscaled = self._fit.axes(min_count=axes or 0)
         scores = scaled_scores(which, scaling, unscaled, self.variance["total"], self._data)
         return scores.iloc[:, :axes]

@@ -96,7 +96,7 @@ def plot_by_band(
         names = names[:1]
     ax.set_prop_cycle(color=style.PALETTE)
     for name, curve in zip(names, curves, strict=False):
-        ax.plot(bands, curve, linewidth=0.9, label=name)
+        ax.plot(bands, curve, linewidth=0.9, label=style.plain(name))
     if len(names) > 1:
         ax.legend(frameon=False, fontsize="small")
 
@@ -124,7 +124,7 @@ def plot_by_name(
         names = names[:1]
     ax.set_prop_cycle(color=style.PALETTE)
     for name, column in zip(names, columns, strict=False):
-        ax.plot(column, positions, "o", markersize=4 if show_names else 1, label=name)
+        ax.plot(column, positions, "o", markersize=4 if show_names else 1, label=style.plain(name))
     if len(names) > 1:
         ax.legend(frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
 

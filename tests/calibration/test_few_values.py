@@ -65,3 +65,8 @@ def test_a_model_with_a_library_on_another_grid_is_saved_whole(soils, shuffled, 
 def test_a_library_without_the_target_is_refused(shuffled):
     with pytest.raises(ValueError, match="library has no column 'som'"):
         sp.calibrate(shuffled[:15], "som", library=shuffled.replace(samples=shuffled.samples[["ph"]]))
+
+
+def test_the_methods_paragraph_of_few_values_claims_no_logarithm(shuffled, tmp_path):
+    sp.calibrate(shuffled[:15], "som", cv=None).report(tmp_path / "som.html")
+    assert "target untransformed and as its square root" in (tmp_path / "som.html").read_text("utf-8")

@@ -60,3 +60,8 @@ def test_the_triplot_of_one_predictor_takes_an_unconstrained_axis(coarse):
     ax = sp.rda(thrice(coarse), "som", condition=["clay", "ph"]).plot()
     assert "RDA1" in ax.get_xlabel()
     assert "PC1" in ax.get_ylabel()
+
+
+def test_scores_of_no_axes_are_refused(r):
+    with pytest.raises(ValueError, match="axes"):
+        sp.rda(r["Y"], r["x"]).scores(axes=0)

@@ -83,6 +83,8 @@ class LocalPLS(Regressor):
         check_count("n_neighbors", self.n_neighbors, _MIN_NEIGHBORS)
         for count in np.ravel(self.n_components):
             check_count("n_components", count)
+        if (np.diff(np.ravel(self.n_components)) < 0).any():
+            raise ValueError(f"n_components must be (fewest, most), but is {self.n_components!r}.")
         scans, data = self._prepare(X, y, groups)
         matrix = data.average(scans)
         self._search_embedding = Embedding.learn(matrix, _SEARCH_WHITENING)

@@ -131,8 +131,10 @@ class PLSTables(Regressor):
         >>> round(float((vip**2).mean()), 6)
         1.0
         """
-        n_factors = n_components or self.n_components_
+        n_factors = self.n_components_ if n_components is None else n_components
         check_count("n_components", n_factors)
+        if n_factors > self.n_components_:
+            raise ValueError(f"n_components is {n_factors}, but this model has only {self.n_components_}.")
         weights = self._weights[:, :n_factors]
         scores = self._scores[:, :n_factors]
         y_loadings = self._y_loadings[:, :n_factors]
