@@ -137,6 +137,7 @@ def forecast():
         misses[how].append(abs(expected / score_on_the_rest(scans, y, order)[0] - 1))
     for how, shares in misses.items():
         yield f"median miss at 80, from 40 {how} analyses", np.median(shares)
+    yield "the same over all campaigns", np.median(np.concatenate(list(misses.values())))
 
 
 def rows(folder, only):

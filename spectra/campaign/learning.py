@@ -35,6 +35,10 @@ _USUAL_EXPONENT = -0.25
 _EXPONENT_SPREAD = 0.12
 # The line bends, so the exponent ahead differs from that behind by about this share of it.
 _BENDING = 0.3
+# The luck of the training soils, which resampling the tested ones misses: a variance, times their number.
+_TRAINING_LUCK = 0.5
+# An interval that a bound has cut to nothing must not blow an error up.
+_MIN_DIFFICULTY = 0.1
 # As multiples of today's number of analyses. Beyond the last, a forecast would be a guess.
 _FORECAST_STEPS = (1, 1.25, 1.5, 2, 3, 4)
 # Rare large errors make up much of an RMSE, and resampling cannot show those that a few soils have missed.
@@ -206,11 +210,12 @@ def _folds_by_size(data: TrainingRows) -> dict[int, Folds]:
 
 def _log_rmse(held_out: pd.DataFrame, group_ids: Array, group_weights: Array) -> Array:
     """For each resample. Soils that are picked for the laboratory are often harder than the rest."""
+    as_if_unanalysed = held_out["residual"] ** 2 / held_out["difficulty"].clip(lower=_MIN_DIFFICULTY)
     groups = group_ids[held_out["row"]]
     n_groups = group_weights.shape[1]
-    squared_errors = group_weights @ np.bincount(groups, held_out["residual"] ** 2, n_groups)
-    difficulty = group_weights @ np.bincount(groups, held_out["difficulty"], n_groups)
-    return np.log(safe_divide(squared_errors, difficulty).clip(min=1e-300)) / 2
+    squared_errors = group_weights @ np.bincount(groups, as_if_unanalysed, n_groups)
+    n_tested = group_weights @ np.bincount(groups, minlength=n_groups)
+    return np.log(safe_divide(squared_errors, n_tested).clip(min=1e-300)) / 2
 
 
 def _exponents(log_sizes: Array, log_errors: Array) -> Array:
@@ -220,6 +225,7 @@ def _exponents(log_sizes: Array, log_errors: Array) -> Array:
     if len(log_sizes) > 1:
         slopes = np.polyfit(log_sizes, log_errors.T, 1)[0]
         slope_variance = slopes[1:].var() + (_BENDING * slopes[0]) ** 2
+        slope_variance += _TRAINING_LUCK / np.exp(log_sizes[-1])
         trust = variance / (variance + slope_variance)
         mean += trust * (slopes[0] - mean)
         variance *= 1 - trust

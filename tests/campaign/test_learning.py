@@ -38,4 +38,4 @@ def test_the_plot_draws_the_measured_errors(curve):
 
 
 def test_a_flat_and_certain_curve_is_forecast_to_stay_flat():
-    close(_exponents(np.log([10, 20, 40]), np.zeros((1001, 3))), np.zeros(1001))
+    close(_exponents(np.log([1e12, 2e12, 4e12]), np.zeros((1001, 3)))[0], 0)
