@@ -23,11 +23,16 @@ def test_with_all_analysed_it_is_the_weighted_mean_of_each_field(coarse):
     close(table.loc[["up", "Low"], ["estimate", "lower", "upper"]].T, [expected] * 3)
 
 
-def test_the_interval_holds_the_mean_and_is_narrower_than_that_of_the_lab_values(coarse):
-    soils = analysed(coarse, 30)
-    row = sp.estimate_mean(soils, "som").iloc[0]
-    assert row["lower"] < coarse.samples["som"].mean() < row["upper"]
-    assert row["upper"] - row["estimate"] < 1.7 * soils.samples["som"].sem() * np.sqrt(1 - 30 / 125)
+def test_intervals_hold_the_mean_and_are_narrower_than_those_of_the_lab_values(coarse):
+    holds_mean, widths, lab_widths = [], [], []
+    for seed in range(6):
+        soils = analysed(coarse, 30, seed)
+        row = sp.estimate_mean(soils, "som").iloc[0]
+        holds_mean.append(row["lower"] < coarse.samples["som"].mean() < row["upper"])
+        widths.append(row["upper"] - row["estimate"])
+        lab_widths.append(1.7 * soils.samples["som"].sem() * np.sqrt(1 - 30 / 125))
+    assert sum(holds_mean) >= 5
+    assert sum(widths) < 0.85 * sum(lab_widths)
 
 
 def test_replicates_count_once(coarse):
