@@ -47,6 +47,10 @@ class _Trust(NamedTuple):
     usual_log_noise: float = -0.5
 
     @property
+    def covariance(self) -> Matern:
+        return Matern.with_length(self.length_scale)
+
+    @property
     def log_noise_prior(self) -> Array:
         deviations = (np.log10(_NOISE_LEVELS) - self.usual_log_noise) / _LOG_NOISE_SPREAD
         return special.log_softmax(-(deviations**2) / 2)[:, None]
@@ -68,61 +72,67 @@ class _Candidate:
     view: View
     anchors: Array
     trust: _Trust
+    slope_variance: float
     fit: EvidenceFit
     log_evidence: Array  # (noise levels, transforms)
 
 
 def fit_average(
-    views: Sequence[View],
-    treated: Pretreated,
-    y: Array,
-    data: TrainingRows,
-    library: LibraryPrediction | None,
+    views: Sequence[View], treated: Pretreated, data: TrainingRows, library: LibraryPrediction | None
 ) -> BlendFit:
-    """`treated` and `y` have a row for each sample of `data`, with its replicates averaged."""
+    """`treated` has a row for each sample of `data`, with its replicates averaged."""
+    y = data.y[data.first_scans]
+    group_ids = data.group_ids[data.first_scans]
     targets = TargetTransforms.learn(y)
     transformed = targets.forward(y)
+    log_jacobians = targets.log_jacobians(y)
+
+    trusts = (_NO_LIBRARY,) if library is None else _TRUSTS
     from_library = np.zeros_like(transformed) if library is None else targets.forward(library.values)
-    # The slope's variance is meant for a prediction of unit variance.
-    slope_scale = 1 / column_scales(centred(from_library[:, [targets.lead]]))[0] ** 2
-    group_ids = data.group_ids[data.first_scans]
+    library_lead = from_library[:, targets.lead]
+    library_spread = column_scales(centred(library_lead[:, None]))[0]
 
     candidates = []
     for view in views:
         anchors = view(treated).astype(np.float32)
         points = anchors.astype(float)
-        for trust in (_NO_LIBRARY,) if library is None else _TRUSTS:
-            spectral = Matern.with_length(trust.length_scale)(points, points) + _MEAN_VARIANCE
-            lead = from_library[:, targets.lead]
-            covariances = spectral + trust.variance * slope_scale * np.outer(lead, lead)
-            fit = fit_at_each_noise(
-                covariances, _NOISE_LEVELS, transformed - trust.slope * from_library, group_ids
-            )
-            candidates.append(
-                _Candidate(view, anchors, trust, fit, fit.log_evidence + targets.log_jacobians(y))
-            )
+        for trust in trusts:
+            # The slope's variance is meant for a prediction of unit variance.
+            slope_variance = trust.variance / library_spread**2
+            slope_covariances = slope_variance * np.outer(library_lead, library_lead)
+            covariances = trust.covariance(points, points) + _MEAN_VARIANCE + slope_covariances
+            unexplained = transformed - trust.slope * from_library
+            fit = fit_at_each_noise(covariances, _NOISE_LEVELS, unexplained, group_ids)
+            log_evidence = fit.log_evidence + log_jacobians
+            candidates.append(_Candidate(view, anchors, trust, slope_variance, fit, log_evidence))
     weights = _candidate_weights(candidates, 0 if library is None else library.log_odds)
 
     members = []
     held_out = []
-    for candidate, own in zip(candidates, weights, strict=True):
-        if own.sum() < _MIN_WEIGHT:
-            continue
-        shares = safe_divide(own, own.sum(axis=0))  # of the noise levels, for each transform
-        dual_weights = (candidate.fit.weights * shares).sum(axis=1)  # (rows, transforms)
-        residuals = (candidate.fit.residuals * shares).sum(axis=1)
-        covariance = Matern.with_length(candidate.trust.length_scale)
-        process = FittedGP(covariance, _NOISE_LEVELS @ shares, candidate.anchors, dual_weights)
-        trend = Trend(
-            intercepts=_MEAN_VARIANCE * dual_weights.sum(axis=0),
-            library_slope=candidate.trust.slope,
-            lead_slopes=candidate.trust.variance
-            * slope_scale
-            * (from_library[:, targets.lead] @ dual_weights),
-        )
-        members.append(BlendMember(candidate.view, process, own.sum(axis=0), trend=trend))
-        held_out.append(targets.back(transformed - residuals))
+    for candidate, own_weights in zip(candidates, weights, strict=True):
+        if own_weights.sum() >= _MIN_WEIGHT:
+            member, residuals = _average_over_noise(candidate, own_weights, library_lead)
+            members.append(member)
+            held_out.append(targets.back(transformed - residuals))
     return _pooled(targets, members, np.hstack(held_out), y)
+
+
+def _average_over_noise(
+    candidate: _Candidate, weights: Array, library_lead: Array
+) -> tuple[BlendMember, Array]:
+    """One member, and its held-out residuals. `weights` is (noise levels, transforms)."""
+    transform_weights = weights.sum(axis=0)
+    noise_shares = safe_divide(weights, transform_weights)
+    dual_weights = (candidate.fit.weights * noise_shares).sum(axis=1)  # (rows, transforms)
+    residuals = (candidate.fit.residuals * noise_shares).sum(axis=1)
+    mean_noise = _NOISE_LEVELS @ noise_shares
+    process = FittedGP(candidate.trust.covariance, mean_noise, candidate.anchors, dual_weights)
+    trend = Trend(
+        intercepts=_MEAN_VARIANCE * dual_weights.sum(axis=0),
+        library_slope=candidate.trust.slope,
+        lead_slopes=candidate.slope_variance * (library_lead @ dual_weights),
+    )
+    return BlendMember(candidate.view, process, transform_weights, trend=trend), residuals
 
 
 def _candidate_weights(candidates: list[_Candidate], library_log_odds: float) -> Array:

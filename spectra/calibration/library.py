@@ -45,8 +45,7 @@ class Library:
         if target not in lab:
             raise ValueError(
                 f"The library has no column {target!r}; it has {format_list(lab.columns) or 'none'}. Give "
-                "the target "
-                "one name in both."
+                "the target one name in both."
             )
         return target
 

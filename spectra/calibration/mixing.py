@@ -67,9 +67,7 @@ def _fit_average_to_scans(
 ) -> BlendFit:
     """Replicates are one piece of evidence. The errors are those of single scans all the same."""
     of_samples = library and library._replace(values=data.average(library.values))
-    fit = fit_average(
-        views, Pretreated(data.average(rows), binning), data.y[data.first_scans], data, of_samples
-    )
+    fit = fit_average(views, Pretreated(data.average(rows), binning), data, of_samples)
     if data.n_samples == len(rows):
         return fit
     by_scan, _ = fit.blend.predict(Pretreated(rows, binning), library and library.values)

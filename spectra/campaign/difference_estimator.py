@@ -21,9 +21,6 @@ from spectra.samples.columns import resolve_names
 from spectra.samples.folds import folds_for
 from spectra.samples.grouping import group_codes
 
-_N_FOLDS = 10
-_N_FOLDS_IF_MANY = 5
-_MANY_SAMPLES = 100
 # Held-out residuals share their training soils, so their mean is less certain than that of independent ones:
 # by a factor of about 1 + p / n in variance, for a model that spends p degrees of freedom on n lab values.
 _MODEL_FREEDOM = 10
@@ -44,8 +41,7 @@ def sample_table(campaign: Campaign, by: Any, weights: Any) -> tuple[pd.DataFram
         }
     )
     _require_one_stratum_each(scans)
-    n_folds = _N_FOLDS if data.n_samples < _MANY_SAMPLES else _N_FOLDS_IF_MANY
-    held_out = campaign.held_out(folds_for(data, n_folds)).set_index("row").sort_index()
+    held_out = campaign.held_out(folds_for(data, campaign.n_folds)).set_index("row").sort_index()
     scans = scans.join(held_out.assign(value=data.y).set_axis(data.kept))
     scans = scans[campaign.is_sound]
     prediction, spread = predict_with_spread(campaign.model, spectra[campaign.is_sound])
@@ -81,14 +77,10 @@ def _strata(spectra: Spectra, by: Any) -> Array:
     """Labels that differ only in letter case or spaces take the first spelling."""
     if by is None:
         return np.full(len(spectra), _ALL, object)
-    labels = _column(spectra, by, "by")
-    codes = group_codes(labels.to_numpy())
-    if (codes < 0).any():
-        raise ValueError(
-            f"The samples {format_list(labels.index[codes < 0].unique())} have no value for by. Give each "
-            "one."
-        )
-    return labels.to_numpy()[first_rows(codes)][codes]
+    labels = _column(spectra, by, "by").to_numpy()
+    codes = group_codes(labels)
+    first_spellings = labels[first_rows(codes)]
+    return first_spellings[codes]
 
 
 def _weights(spectra: Spectra, weights: Any) -> Array:
@@ -127,6 +119,8 @@ def stratum_means(samples: pd.DataFrame) -> pd.DataFrame:
     )
     inflation = _design_effect(residuals, analysed["group"]) * (1 + _MODEL_FREEDOM / len(residuals))
     usual_spread = samples.loc[samples["value"].isna(), "spread"].mean()
+    analysed_spread = usual_spread * analysed["difficulty"].mean()
+    freedom = analysed["group"].nunique() - 1
 
     rows = {}
     for code, own in samples[samples["in_population"]].groupby("code"):
@@ -134,14 +128,15 @@ def stratum_means(samples: pd.DataFrame) -> pd.DataFrame:
         is_predicted = own["value"].isna()
         values = own["value"].fillna(own["prediction"] + effects.means[code])
         predicted_shares = shares[is_predicted]
-        variance = predicted_shares.sum() ** 2 * effects.variances[code]
-        variance += (predicted_shares**2).sum() * effects.noise_variance
+        variance_of_correction = predicted_shares.sum() ** 2 * effects.variances[code]
+        variance_of_single_errors = (predicted_shares**2).sum() * effects.noise_variance
+        variance = variance_of_correction + variance_of_single_errors
         # Errors are larger where the model expects them to be, and never taken to be smaller than observed.
-        harder = own.loc[is_predicted, "spread"].mean() / (usual_spread * analysed["difficulty"].mean() or 1)
+        harder = own.loc[is_predicted, "spread"].mean() / (analysed_spread or 1)
         rows[strata[code]] = {
             "estimate": shares @ values,
             "variance": variance * inflation * np.fmax(harder, 1),
-            "freedom": analysed["group"].nunique() - 1,
+            "freedom": freedom,
             "n_scanned": len(own),
             "n_analysed": int((~is_predicted).sum()),
         }

@@ -26,9 +26,6 @@ if TYPE_CHECKING:
 
 _SMALLER_SHARES = (0.25, 0.4, 0.6)
 _MIN_FITTED = 6
-_N_DRAWS = 10
-_N_DRAWS_IF_MANY = 5
-_MANY_SAMPLES = 100
 _N_RESAMPLES = 1000
 # Few values say little about the exponent, so it is drawn towards this, with this standard deviation.
 _USUAL_EXPONENT = -0.25
@@ -170,7 +167,7 @@ def learning_curve(spectra: Any, target: Any, *, groups: Any = None) -> Learning
 
     sizes = []
     log_errors = []
-    for size, folds in _folds_by_size(data).items():
+    for size, folds in _folds_by_size(data, campaign.n_folds).items():
         sizes.append(size)
         log_errors.append(_log_rmse(campaign.held_out(folds), data.group_ids, row_weights))
     measured = np.column_stack(log_errors)  # (resamples, sizes)
@@ -187,9 +184,8 @@ def learning_curve(spectra: Any, target: Any, *, groups: Any = None) -> Learning
     return LearningCurve(table, data.name, data.n_samples, campaign.notes)
 
 
-def _folds_by_size(data: TrainingRows) -> dict[int, Folds]:
+def _folds_by_size(data: TrainingRows, n_draws: int) -> dict[int, Folds]:
     """The groups stand in a ring, and each draw trains on an arc of it. So all are tested about as often."""
-    n_draws = _N_DRAWS if data.n_samples < _MANY_SAMPLES else _N_DRAWS_IF_MANY
     n_groups = count_codes(data.group_ids)
     places = np.random.default_rng(SEED).permutation(n_groups)[data.group_ids]
     starts = np.unique(np.arange(n_draws) * n_groups // n_draws)

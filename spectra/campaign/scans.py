@@ -14,9 +14,12 @@ from spectra.core.preparation import measured_spectra
 from spectra.core.spectra import Spectra
 from spectra.quality.faulty_scans import unsound_scans
 from spectra.samples.folds import Folds
-from spectra.samples.training_rows import TrainingRows, single_target, training_rows
+from spectra.samples.training_rows import single_target, training_rows
 from spectra.validation.refit import Fold, refit_in_folds
 
+_N_FOLDS = 10
+_N_FOLDS_IF_MANY = 5
+_MANY_SAMPLES = 100
 _MAX_PROBES = 200
 # With fewer unanalysed scans than this, all scans stand for those that a model has to predict.
 _MIN_PROBES = 20
@@ -32,7 +35,9 @@ class Campaign:
         data = single_target(data, caller)
         self.model = Calibrator().fit(spectra, target, groups)
         self.data = data.only(~np.isin(data.kept, self.model._wrong_rows))
-        self.notes = tuple(note for note in self.model.notes_ if note not in _notes_on_missing(data))
+        # In a campaign, rows without a lab value are not left out.
+        self.notes = tuple(note for note in self.model.notes_ if note != data.note_on_missing)
+        self.n_folds = _N_FOLDS if self.data.n_samples < _MANY_SAMPLES else _N_FOLDS_IF_MANY
 
         quiet, _ = without_noisy_ends(self.spectra)
         self.is_sound = ~unsound_scans(quiet.values, quiet.quantity)
@@ -63,8 +68,3 @@ def predict_with_spread(model: Calibrator, spectra: Spectra) -> tuple[Array, Arr
     with suppress_warnings():
         table = model.assess(spectra, 0.5)
     return table["prediction"].to_numpy(), (table["upper"] - table["lower"]).to_numpy() ** 2
-
-
-def _notes_on_missing(data: TrainingRows) -> tuple[str, ...]:
-    """In a campaign, rows without a lab value are not left out."""
-    return data.notes()[:1] if data.n_missing else ()

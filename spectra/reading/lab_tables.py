@@ -171,7 +171,7 @@ def _columns_of(grid: Grid, block: _Block) -> dict[str, Any]:
     positions = _positions_besides_spectra(headers)
     return columns_by_name(
         [headers[position] for position in positions],
-        [grid.column(rows, position, len(headers)) for position in positions],
+        [grid.column(rows, position) for position in positions],
     )
 
 

@@ -113,13 +113,14 @@ class TrainingRows:
             grouping,
         )
 
+    @property
+    def note_on_missing(self) -> str:
+        return (
+            f"Left out: {format_count(self.n_missing, 'row')} without a value of {format_list(self.names)}."
+        )
+
     def notes(self, *, averaged: bool = True, held_out: bool = True) -> tuple[str, ...]:
-        notes: list[str] = []
-        if self.n_missing:
-            notes.append(
-                f"Left out: {format_count(self.n_missing, 'row')} without a value of "
-                f"{format_list(self.names)}."
-            )
+        notes = [self.note_on_missing] if self.n_missing else []
         if self.faulty_ids:
             notes.append(_note_on_faulty(self.faulty_ids))
         if self.is_below_limit.any():

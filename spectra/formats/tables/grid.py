@@ -88,7 +88,7 @@ class Grid:
     def width(self, row: int) -> int:
         return int(self.lines.widths[row])
 
-    def column(self, rows: Iterable[int], position: int, width: int | None = None) -> list[str]:
+    def column(self, rows: Iterable[int], position: int) -> list[str]:
         """The cells at one position."""
         return self._clean_all(self.lines.cells(rows, position))
 

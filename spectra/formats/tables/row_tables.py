@@ -41,7 +41,7 @@ def read_rows(grid: Grid, layout: Layout, options: ReadOptions) -> tuple[Scans, 
         values = values[is_spectrum]
 
     other_positions = np.setdiff1d(np.arange(len(headers)), band_positions).tolist()
-    cells = {position: grid.column(rows, position, len(headers)) for position in other_positions}
+    cells = {position: grid.column(rows, position) for position in other_positions}
     columns = columns_by_name([headers[position] for position in cells], list(cells.values()))
     id_name, ids = pop_ids(columns, options)
     scans = Scans(values, layout.bands.bands, ids, layout.bands.unit, layout.bands.quantity, id_name=id_name)
